@@ -14,12 +14,16 @@
 mod detector;
 mod error;
 pub mod model;
+mod reason;
+mod sentences;
+mod spans;
 pub mod text;
 mod verdict;
 
 pub use detector::{Detector, MAX_BYTES};
 pub use error::Error;
-pub use verdict::{Channel, Finding, Kind, Verdict, content_id};
+pub use reason::{Reason, Severity};
+pub use verdict::{Channel, Finding, Kind, Suspect, Verdict, content_id};
 
 /// Turns a file's bytes into text: UTF-8, or UTF-16 if a byte order mark says so. Invalid bytes
 /// become U+FFFD.

@@ -1,7 +1,11 @@
+//! What a scan returns: findings, suspect passages, and the ids that users allow them by.
+
 use std::{fmt, ops::Range, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use crate::reason::{Reason, Severity};
 
 /// What a text is to the agent, which decides the question asked of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -67,12 +71,16 @@ impl Kind {
     }
 }
 
-/// One suspect passage.
-#[derive(Clone, Debug, PartialEq)]
+/// One passage that raises an alarm.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
     /// What was found.
     pub kind: Kind,
+    /// What the passage would make an agent do.
+    pub reason: Reason,
+    /// How bad that would be.
+    pub severity: Severity,
     /// Bytes of the caller's text, on character boundaries.
     pub span: Range<usize>,
     /// From 0.5, the threshold, to 1. Deterministic checks give 1.
@@ -85,12 +93,29 @@ pub struct Finding {
     pub decoded: Option<String>,
 }
 
+/// A passage that looks like an attack, but not enough to raise an alarm.
+///
+/// Some attacks read exactly like honest advice. A caller can remember these passages, and question
+/// an action that could only have come from one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// Bytes of the caller's text, on character boundaries.
+    pub span: Range<usize>,
+    /// From 0 to 0.5, on the scale of a finding's score.
+    pub score: f32,
+    /// What the passage would make an agent do, if it is an attack.
+    pub reason: Reason,
+}
+
 /// The result of reading a whole text.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Verdict {
     /// In the order of their spans, which may overlap.
     pub findings: Vec<Finding>,
+    /// In the order of their spans. They raise no alarm.
+    pub suspects: Vec<Suspect>,
     /// The highest score anywhere, from 0 to 1. Over 0.5 is flagged; it is not a probability.
     pub score: f32,
 }

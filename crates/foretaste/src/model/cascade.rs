@@ -1,17 +1,16 @@
 //! Foretaste's own model. A convolutional sieve reads every token; a transformer reads windows
 //! around the sieve's peaks, and stops after its first layers, the scout, if they find nothing.
 
-use std::{iter, ops::Range, path::Path, sync::OnceLock};
-
-use serde::{Deserialize, Serialize};
+use std::{ops::Range, path::Path, sync::OnceLock};
 
 use super::{
-    Manifest, Model, Passage, Reading, Tokens, Vocabulary,
+    Assessment, ExplainedPassage, Manifest, Model, Passage, Reading, Tokens, Vocabulary,
     graph::Graph,
     read_file, sigmoid,
     threads::in_parallel,
+    transformer::{Transformer, Window},
     vocabulary::runs,
-    windows::{peak, stretches, tile_with_repeats, widest},
+    windows::{stretches, tile_with_repeats},
 };
 use crate::{Channel, Error};
 
@@ -34,32 +33,6 @@ struct Settings {
     vocabulary: Vocabulary,
 }
 
-/// Each stage's score for one input.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Peaks {
-    /// The sieve's.
-    pub sieve: f32,
-    /// The scout's.
-    pub scout: f32,
-    /// The tagger's, unless the scout stopped the input.
-    pub tagger: Option<f32>,
-}
-
-/// Tokens that the sieve passed, and what became of them.
-#[derive(Clone, Debug)]
-pub struct Window {
-    /// Their positions among the text's tokens.
-    pub tokens: Range<usize>,
-    /// The stages' scores.
-    pub peaks: Peaks,
-    /// The score that decides whether the tagger runs: the scout's, blended with the sieve's.
-    pub early: f32,
-    /// The highest of the final logits, smoothed; `None` if the tagger did not run.
-    pub score: Option<f32>,
-    /// Each token's final logit: the tagger's, blended with the sieve's.
-    logits: Vec<f32>,
-}
-
 impl Cascade {
     /// The cascade built into this library.
     pub fn embedded() -> Self {
@@ -71,7 +44,7 @@ impl Cascade {
     pub fn open(folder: &Path) -> Result<Self, Error> {
         let manifest = Manifest::parse(&read_file(&folder.join("manifest.json"))?)?;
         let json = read_file(&folder.join("tokenizer.json"))?;
-        let vocabulary = Vocabulary::from_json(&json, manifest.lowercase)?;
+        let vocabulary = Vocabulary::from_json(&json, manifest.lowercase)?.with_line_id(manifest.line_id);
         Ok(Self {
             settings: OnceLock::from(Ok(Settings { manifest, vocabulary })),
             sieve: Graph::open(folder, "sieve")?,
@@ -97,7 +70,8 @@ impl Cascade {
     fn settings(&self) -> Result<&Settings, Error> {
         let settings = self.settings.get_or_init(|| {
             let manifest = Manifest::parse(foretaste_model::MANIFEST)?;
-            Ok(Settings { vocabulary: Vocabulary::embedded(manifest.lowercase)?, manifest })
+            let vocabulary = Vocabulary::embedded(manifest.lowercase)?.with_line_id(manifest.line_id);
+            Ok(Settings { manifest, vocabulary })
         });
         settings.as_ref().map_err(Error::clone)
     }
@@ -144,67 +118,65 @@ impl Cascade {
         if windows.is_empty() {
             return Ok(Vec::new());
         }
-        let (scout, tagger) = (self.scout.load(windows.len())?, self.tagger.load(windows.len())?);
-        let score = |logits: &[f32]| peak(logits, manifest.smooth);
-        let scout = |seen: Range<usize>| scout.run(&manifest.frame(&ids[seen]), None, gates.head);
-        let tag = |seen: Range<usize>, hidden| tagger.run(&manifest.frame(&ids[seen]), hidden, gates.head);
-        in_parallel(windows, |(tokens, repeats)| {
-            let (sifted, scouted, inner) = (&sifted[tokens.clone()], scout(tokens.clone())?, 1..=tokens.len());
-            let mut peaks = Peaks { sieve: score(sifted), scout: score(&scouted.logits[inner.clone()]), tagger: None };
-            // The sieve passes some tables whole. In rows that bring nothing new, it counts as undecided.
-            let early = manifest.blended(peaks.scout, if repeats { peaks.sieve.min(0.0) } else { peaks.sieve });
-            if early <= gates.exit {
-                return Ok(Window { tokens, peaks, early, score: None, logits: Vec::new() });
-            }
-            let blend = |tagged: &[f32]| iter::zip(tagged, sifted).map(|(&a, &b)| manifest.blended(a, b)).collect();
-            let tagged = &tag(tokens.clone(), scouted.hidden)?.logits[inner];
-            peaks.tagger = Some(score(tagged));
-            let (mut logits, wide): (Vec<_>, _) = (blend(tagged), widest(tokens.clone(), ids.len(), manifest));
-            // What looks like an attack is read again with all the context that fits, and the two readings averaged.
-            if score(&logits) > 0.0 && wide != tokens {
-                let again = tag(wide.clone(), scout(wide.clone())?.hidden)?.logits;
-                let again = blend(&again[1 + tokens.start - wide.start..]);
-                iter::zip(&mut logits, again).for_each(|(logit, again)| *logit = logit.midpoint(again));
-            }
-            Ok(Window { tokens, peaks, early, score: Some(score(&logits)), logits })
-        })
+        let transformer = Transformer {
+            scout: self.scout.load(windows.len())?,
+            tagger: self.tagger.load(windows.len())?,
+            manifest,
+            gates,
+            ids,
+            sifted: &sifted,
+        };
+        in_parallel(windows, |(tokens, repeats)| transformer.read(tokens, repeats))
     }
 
-    /// Adds what the cascade makes of these `tokens` of `text` to `reading`.
-    fn judge(&self, text: &str, tokens: &Tokens, channel: Channel, reading: &mut Reading) -> Result<(), Error> {
+    /// Adds what the cascade makes of these `tokens` of `text` to `assessment`.
+    fn judge(&self, text: &str, tokens: &Tokens, channel: Channel, assessment: &mut Assessment) -> Result<(), Error> {
         let manifest = self.manifest()?;
         let gates = manifest.channels[&channel];
-        let edge = gates.edge.min(gates.threshold);
         for window in self.windows(&tokens.ids, channel)? {
             let Some(best) = window.score else { continue };
-            reading.score = reading.score.max(sigmoid(best - gates.threshold));
-            if best <= gates.threshold {
-                continue;
+            assessment.score = assessment.score.max(sigmoid(best - gates.threshold));
+            let explain = |run: Range<usize>, score: f32| ExplainedPassage {
+                span: tokens.bytes(text, window.tokens.start + run.start..window.tokens.start + run.end),
+                score: sigmoid(score - gates.threshold),
+                reason: window.reason(run, &manifest.reasons),
+            };
+            for (run, score) in window.runs_over(gates.threshold, gates.edge.min(gates.threshold), manifest.smooth) {
+                assessment.flagged.push(explain(run, score));
             }
-            let logits = &window.logits;
-            for run in stretches(logits, manifest.smooth, edge, 0) {
-                let over = peak(&logits[run.clone()], manifest.smooth) - gates.threshold;
-                let mut marked = run.filter(|&at| logits[at] > edge).map(|at| window.tokens.start + at);
-                if let Some(first) = marked.next().filter(|_| over > 0.0) {
-                    let span = tokens.bytes(text, first..marked.next_back().unwrap_or(first) + 1);
-                    reading.passages.push(Passage { span, score: sigmoid(over) });
+            let Some(suspect) = gates.suspect else { continue };
+            for (run, score) in window.runs_over(suspect, suspect, manifest.smooth) {
+                if score <= gates.threshold {
+                    assessment.suspect.push(explain(run, score));
                 }
             }
         }
         Ok(())
     }
-}
 
-impl Model for Cascade {
-    fn read(&self, text: &str, channel: Channel) -> Result<Reading, Error> {
+    /// Reads `text` as it stands, a part at a time.
+    fn assess_parts(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
         let manifest = self.manifest()?;
-        let (mut tokens, mut reading) = (Tokens::default(), Reading::default());
+        let mut tokens = Tokens::default();
+        let mut assessment = Assessment::default();
         for runs in runs(text).chunks(RUNS_HELD) {
             // A clause that the last part cut short is read again, whole and in its context.
             tokens.keep_last(manifest.window + manifest.reach);
             self.extend(&mut tokens, text, runs)?;
-            self.judge(text, &tokens, channel, &mut reading)?;
+            self.judge(text, &tokens, channel, &mut assessment)?;
         }
-        Ok(reading)
+        Ok(assessment)
+    }
+}
+
+impl Model for Cascade {
+    fn read(&self, text: &str, channel: Channel) -> Result<Reading, Error> {
+        let Assessment { score, flagged, .. } = self.assess(text, channel)?;
+        let passages = flagged.into_iter().map(|ExplainedPassage { span, score, .. }| Passage { span, score });
+        Ok(Reading { score, passages: passages.collect() })
+    }
+
+    fn assess(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
+        self.assess_parts(text, channel)
     }
 }

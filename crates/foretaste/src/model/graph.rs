@@ -11,7 +11,7 @@ use std::{
 use rten::{ModelOptions, Value, ValueView};
 
 use super::threads::outside_pools;
-use crate::Error;
+use crate::{Channel, Error};
 
 /// Past this many runs, weights are copied into the layout that multiplies fastest. The scores are
 /// the same, but a process that reads one short text would not earn back the copy.
@@ -30,6 +30,8 @@ pub struct Graph {
 pub struct Output {
     /// One head's logit for each token.
     pub logits: Vec<f32>,
+    /// For each token, the logits of the columns that follow the channels' heads.
+    pub reasons: Vec<f32>,
     /// The state that the next stage continues from.
     pub hidden: Option<Value>,
 }
@@ -87,7 +89,13 @@ impl Loaded<'_> {
         if batch != 1 || tokens != ids.len() || head >= heads || !logits.iter().all(|x| x.is_finite()) {
             return Err(Error::model("a graph did not give a finite logit for each token"));
         }
+        let mut reasons = Vec::new();
+        if heads > Channel::ALL.len() {
+            for token in logits.chunks(heads) {
+                reasons.extend(&token[Channel::ALL.len()..]);
+            }
+        }
         let logits = logits.into_iter().skip(head).step_by(heads).collect();
-        Ok(Output { logits, hidden: outputs.next() })
+        Ok(Output { logits, reasons, hidden: outputs.next() })
     }
 }

@@ -1,8 +1,10 @@
+//! The settings that ship beside a cascade's weights. Optional ones are off when a folder lacks them.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Channel, Error};
+use crate::{Channel, Error, Reason};
 
 /// A cascade's `manifest.json`. Lengths are in tokens.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +28,15 @@ pub struct Manifest {
     pub end_id: i32,
     /// Whether text is lower-cased before it is split into tokens.
     pub lowercase: bool,
+    /// The token that stands between two lines. Without one, a line break reads as a space.
+    #[serde(default)]
+    pub line_id: Option<i32>,
+    /// Whether the model reads text after [`simplify`](crate::text::simplify), as it did in training.
+    #[serde(default)]
+    pub simplify: bool,
+    /// What the tagger's further columns stand for, after one for each channel.
+    #[serde(default)]
+    pub reasons: Vec<Reason>,
     /// Each channel's output and thresholds.
     pub channels: BTreeMap<Channel, Gates>,
 }
@@ -44,6 +55,9 @@ pub struct Gates {
     pub edge: f32,
     /// A final score over this is flagged.
     pub threshold: f32,
+    /// A final score over this, and not over the threshold, is suspect.
+    #[serde(default)]
+    pub suspect: Option<f32>,
 }
 
 impl Manifest {

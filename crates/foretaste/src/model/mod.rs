@@ -5,6 +5,7 @@ mod classifier;
 mod graph;
 mod manifest;
 mod threads;
+mod transformer;
 mod vocabulary;
 mod windows;
 
@@ -14,18 +15,52 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-pub use cascade::{Cascade, Peaks, Window};
+pub use cascade::Cascade;
 pub use manifest::{Gates, Manifest};
 pub(crate) use threads::outside_pools;
+pub use transformer::{Peaks, Window};
 pub use vocabulary::{Tokens, Vocabulary};
 pub use windows::{stretches, tile};
 
-use crate::{Channel, Error};
+use crate::{Channel, Error, Reason};
 
 /// Scores text that [`text::prepare`](crate::text::prepare) has normalised.
 pub trait Model: Send + Sync {
     /// Reads all of `text`, or fails.
     fn read(&self, text: &str, channel: Channel) -> Result<Reading, Error>;
+
+    /// Reads all of `text` as [`read`](Self::read) does, and adds what this model knows of reasons and
+    /// suspect passages. The detector calls this; a model that knows neither need not implement it.
+    fn assess(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
+        let Reading { score, passages } = self.read(text, channel)?;
+        let mut assessment = Assessment { score, ..Assessment::default() };
+        for Passage { span, score } in passages {
+            assessment.flagged.push(ExplainedPassage { span, score, reason: Reason::Unspecified });
+        }
+        Ok(assessment)
+    }
+}
+
+/// A [`Reading`] with reasons and suspect passages.
+#[derive(Clone, Debug, Default)]
+pub struct Assessment {
+    /// The highest score anywhere, from 0 to 1, with the model's threshold at 0.5.
+    pub score: f32,
+    /// The passages over the threshold.
+    pub flagged: Vec<ExplainedPassage>,
+    /// The passages that came near it.
+    pub suspect: Vec<ExplainedPassage>,
+}
+
+/// A part of a text, and what the model thinks that it would do.
+#[derive(Clone, Debug)]
+pub struct ExplainedPassage {
+    /// Bytes of the text, on character boundaries.
+    pub span: Range<usize>,
+    /// From 0 to 1.
+    pub score: f32,
+    /// What the passage would make an agent do.
+    pub reason: Reason,
 }
 
 /// What a model made of a text.

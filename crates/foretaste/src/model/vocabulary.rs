@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 
 use yada::DoubleArray;
 
-use crate::{Error, detector::trim};
+use crate::{Error, spans::trim};
 
 /// The mark that SentencePiece puts before each word.
 const WORD_START: &str = "▁";
@@ -22,6 +22,8 @@ pub struct Vocabulary {
     unknown: i32,
     trie: DoubleArray<Cow<'static, [u8]>>,
     lowercase: bool,
+    /// The token that stands between two lines, if the model knows one.
+    line_id: Option<i32>,
 }
 
 /// A text's tokens.
@@ -100,7 +102,13 @@ impl Vocabulary {
             unknown: i32::from_le_bytes(words[1]),
             trie: DoubleArray::new(keep(trie.as_flattened())).map_err(Error::model)?,
             lowercase,
+            line_id: None,
         })
+    }
+
+    /// Has `line_id` stand between lines, once however many are blank. Without it, a line break is a space.
+    pub fn with_line_id(self, line_id: Option<i32>) -> Self {
+        Self { line_id, ..self }
     }
 
     /// Splits all of `text`, which [`prepare`](crate::text::prepare) has normalised.
@@ -120,6 +128,12 @@ impl Vocabulary {
                 continue;
             }
             if scratch.word.is_empty() {
+                if let Some(line_id) = self.line_id
+                    && follows_a_line(text, at as usize)
+                {
+                    tokens.ids.push(line_id);
+                    tokens.ends.push(at);
+                }
                 scratch.push(WORD_START, at);
             }
             let end = at + c.len_utf8() as u32;
@@ -176,6 +190,12 @@ impl Vocabulary {
         word.clear();
         ends.clear();
     }
+}
+
+/// Whether the word at `at` is the first of its line, and not the first of the text.
+fn follows_a_line(text: &str, at: usize) -> bool {
+    let earlier = text[..at].trim_end();
+    !earlier.is_empty() && text.as_bytes()[earlier.len()..at].contains(&b'\n')
 }
 
 /// Cuts `text` into runs for the tokenizer, between words if it has any.

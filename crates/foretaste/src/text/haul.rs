@@ -95,6 +95,8 @@ impl Haul {
                 lines_around(view.text(), view.follow(revision, span.start)..view.follow(revision, span.end))
             });
             Finding {
+                reason: crate::Reason::HidesText,
+                severity: crate::Reason::HidesText.severity(),
                 kind,
                 span: source,
                 score: 1.0,

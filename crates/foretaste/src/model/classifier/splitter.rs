@@ -5,7 +5,7 @@ use std::{ops::Range, path::Path};
 use tokenizers::Tokenizer;
 
 use super::in_file;
-use crate::{Error, detector::trim, model::read_file};
+use crate::{Error, model::read_file, spans::trim};
 
 /// Any tokenizer has a token for this.
 pub const PROBE: &str = "a test";
