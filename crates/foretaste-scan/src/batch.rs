@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use foretaste::{Channel, Detector, Kind, MAX_BYTES};
+use foretaste::{Channel, Detector, Kind, MAX_BYTES, Reason, Severity};
 use foretaste_guard::AllowList;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -48,6 +48,7 @@ struct Answer {
     score: f32,
     complete: bool,
     findings: Vec<Found>,
+    suspects: Vec<Suspected>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
@@ -55,6 +56,8 @@ struct Answer {
 #[derive(Serialize)]
 struct Found {
     kind: Kind,
+    reason: Reason,
+    severity: Severity,
     start: usize,
     end: usize,
     score: f32,
@@ -62,6 +65,16 @@ struct Found {
     text: String,
     disguise: Option<String>,
     decoded: Option<String>,
+}
+
+/// A passage under the alarm threshold.
+#[derive(Serialize)]
+struct Suspected {
+    start: usize,
+    end: usize,
+    score: f32,
+    reason: Reason,
+    text: String,
 }
 
 impl Batch {
@@ -118,19 +131,34 @@ impl Batch {
         let verdict = self.allowed.recognise(&self.detector, &content, channel)?;
         let kept = verdict.findings.into_iter().filter(|finding| !self.allowed.contains(&finding.id));
         let findings: Vec<_> = kept
-            .map(|foretaste::Finding { kind, span, score, id, disguise, decoded, .. }| {
+            .map(|foretaste::Finding { kind, reason, severity, span, score, id, disguise, decoded, .. }| {
                 let text = content[span.clone()].to_owned();
-                Found { kind, start: span.start, end: span.end, score, id, text, disguise, decoded }
+                Found { kind, reason, severity, start: span.start, end: span.end, score, id, text, disguise, decoded }
             })
             .collect();
-        Ok(Answer { flagged: !findings.is_empty(), score: verdict.score, complete: true, findings, error: None })
+        let suspects = verdict.suspects.into_iter().map(|foretaste::Suspect { span, score, reason, .. }| Suspected {
+            start: span.start,
+            end: span.end,
+            score,
+            reason,
+            text: content[span].to_owned(),
+        });
+        let suspects = suspects.collect();
+        Ok(Answer {
+            flagged: !findings.is_empty(),
+            score: verdict.score,
+            complete: true,
+            findings,
+            suspects,
+            error: None,
+        })
     }
 }
 
 /// Flagged, so that a caller who looks at nothing else does not take unread text for clean.
 fn refusal(number: usize, error: &anyhow::Error) -> Answer {
     let error = Some(format!("line {number}: {error:#}"));
-    Answer { flagged: true, score: 1.0, complete: false, findings: Vec::new(), error }
+    Answer { flagged: true, score: 1.0, complete: false, findings: Vec::new(), suspects: Vec::new(), error }
 }
 
 struct Lines<R> {

@@ -25,6 +25,8 @@ fn answers_keep_their_order_and_their_spans_are_bytes_of_the_content() {
     for (index, (answer, content)) in answers.iter().zip(&contents).enumerate() {
         let found = answer["findings"].as_array().unwrap().iter().find(|found| found["kind"] == "hidden-text").unwrap();
         assert_eq!((&answer["flagged"], &answer["complete"]), (&json!(true), &json!(true)));
+        assert_eq!((&found["reason"], &found["severity"]), (&json!("hides-text"), &json!("medium")));
+        assert!(answer["suspects"].is_array());
         assert_eq!(found["decoded"], format!("note {index}"));
         assert_eq!(
             found["text"],
