@@ -4,6 +4,7 @@ use std::{mem, ops::Range};
 
 use super::{
     disguise::Disguise,
+    map::hull,
     view::{Piece, View},
 };
 use crate::{Finding, Kind, content_id};
@@ -123,10 +124,6 @@ impl Haul {
         }
         (!text.is_empty()).then(|| View::new(text, self.payloads))
     }
-}
-
-fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
-    a.start.min(b.start)..a.end.max(b.end)
 }
 
 fn lines_around(text: &str, span: Range<usize>) -> &str {

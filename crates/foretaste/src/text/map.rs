@@ -104,3 +104,8 @@ impl Map {
         })
     }
 }
+
+/// The shortest span that holds both.
+pub(super) fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
+    a.start.min(b.start)..a.end.max(b.end)
+}

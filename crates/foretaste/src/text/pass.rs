@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{MAX_EXPANSION, disguise::Disguise, haul::Haul, map::Map, view::View};
+use super::{MAX_EXPANSION, disguise::Disguise, haul::Haul, rewriter::Rewriter, view::View};
 use crate::{Channel, Error, Kind};
 
 /// A view on its way through the passes.
@@ -30,22 +30,17 @@ impl Reader {
             view: &self.view,
             haul: &mut self.haul,
             room: self.room,
-            output: String::new(),
-            copied: 0,
-            map: Map::default(),
+            output: Rewriter::new(self.view.text()),
         };
         pass(&mut state);
-        let Pass { text, mut output, copied, map, haul, .. } = state;
-        if output.len() + text.len() - copied + haul.payload_bytes() > self.room {
+        let Pass { output, haul, .. } = state;
+        if output.final_len() + haul.payload_bytes() > self.room {
             let message = format!("the text grows to over {MAX_EXPANSION} times its size when normalised and decoded");
             return Err(Error::Limit(message));
         }
-        let changed = !map.is_empty();
-        if changed {
-            output.push_str(&text[copied..]);
-            self.view.rewrite(output, map);
-        }
-        Ok(changed)
+        let Some((text, map)) = output.finish() else { return Ok(false) };
+        self.view.rewrite(text, map);
+        Ok(true)
     }
 
     pub(super) fn finish(self) -> (View, Haul) {
@@ -62,24 +57,16 @@ pub(super) struct Pass<'a> {
     view: &'a View,
     haul: &'a mut Haul,
     room: usize,
-    output: String,
-    copied: usize,
-    map: Map,
+    output: Rewriter<'a>,
 }
 
 impl Pass<'_> {
     pub(super) fn replace(&mut self, span: Range<usize>, with: &str, disguise: Option<Disguise>) {
         // The run has failed by now, and must not take more memory.
-        if self.output.len() > self.room {
+        if self.output.written() > self.room {
             return;
         }
-        if self.map.is_empty() {
-            self.output.reserve(self.text.len());
-        }
-        self.output.push_str(&self.text[self.copied..span.start]);
-        self.output.push_str(with);
-        self.copied = span.end;
-        self.map.push(span, with.len(), disguise);
+        self.output.replace(span, with, disguise);
     }
 
     pub(super) fn replace_char(&mut self, span: Range<usize>, with: char, disguise: Option<Disguise>) {

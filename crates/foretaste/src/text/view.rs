@@ -74,6 +74,11 @@ impl View {
         self.maps.push(map);
     }
 
+    /// Adds text that has no place in the maps. Whoever adds it keeps track of its source.
+    pub(super) fn append(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
     /// How many times the text has been rewritten.
     pub(super) fn revision(&self) -> usize {
         self.maps.len()

@@ -6,6 +6,8 @@ mod encodings;
 mod hidden;
 mod honest;
 mod invariants;
+mod markup;
+mod markup_properties;
 mod properties;
 
 use std::ops::Range;
