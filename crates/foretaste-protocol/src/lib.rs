@@ -1,0 +1,22 @@
+//! One model of an agent's conversation.
+//!
+//! A conversation reaches Foretaste as a request to a model API or as a hook's event, and each agent spells both
+//! in its own way. Everything after this crate works on the types here, so that a check is written once.
+//!
+//! - [`conversation`]: the blocks of text that the model reads, each with its origin.
+//! - [`ToolCall`]: a call that the model made, and the [`Effects`] that it would have.
+//! - [`tools`]: what each agent's built-in tools are.
+//! - [`shell`]: the effects of a shell script.
+
+mod call;
+pub mod conversation;
+mod effects;
+mod environment;
+mod patch;
+mod script;
+pub mod shell;
+pub mod tools;
+
+pub use call::ToolCall;
+pub use effects::{Command, Effects, FileWrite, WriteKind};
+pub use environment::Environment;

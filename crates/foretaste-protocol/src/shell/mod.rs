@@ -1,0 +1,29 @@
+//! What a shell script would do, without running it.
+//!
+//! Patterns over a script's text take a command that is only quoted for one that is run, and miss a path that
+//! goes through a variable. So the script is parsed, and then followed much as a shell would follow it, except that
+//! every branch is taken and no program is started.
+//!
+//! - `syntax` parses a script into a small tree.
+//! - `analysis` follows the tree: variables, `cd`, pipes, redirects, and scripts inside scripts.
+//! - `wrappers` finds the program behind `sudo`, `env`, `uv run` and their like.
+//! - `programs` says what well-known programs do with their arguments.
+
+mod analysis;
+mod options;
+mod programs;
+mod syntax;
+mod value;
+mod wrappers;
+
+pub(crate) use analysis::Analysis;
+
+use crate::{effects::Effects, environment::Environment};
+
+/// What `script` would do if a POSIX shell ran it in `environment`.
+pub fn effects(script: &str, environment: &Environment) -> Effects {
+    let mut analysis = Analysis::new();
+    analysis.script(script, environment);
+    analysis.effects.texts.push(script.to_owned());
+    analysis.finish()
+}

@@ -1,0 +1,346 @@
+//! What well-known programs do with their arguments. To teach Foretaste a program, add an arm to [`behaviour`].
+
+use std::path::{Path, PathBuf};
+
+use super::{options::Options, syntax::ansi_c, value::Value};
+use crate::effects::{FileWrite, WriteKind};
+
+/// Programs that change no file, and whose output is not the text of one.
+const READ_ONLY_COMMANDS: &[&str] = &[
+    ":", "[", "basename", "date", "df", "dirname", "du", "exit", "false", "file", "ls", "printenv", "readlink",
+    "realpath", "set", "sleep", "stat", "test", "tr", "true", "type", "which",
+];
+
+/// What a program is given.
+pub struct Invocation<'a> {
+    pub program: &'a str,
+    pub arguments: &'a [Value],
+    pub input: &'a Value,
+    pub directory: &'a Path,
+}
+
+/// What a program does with it.
+#[derive(Default)]
+pub struct Behaviour {
+    /// The files that it reads. Its output is taken to be made from them.
+    pub reads: Vec<Value>,
+    pub writes: Vec<FileWrite>,
+    /// What it prints, if that is known.
+    pub prints: Option<Value>,
+    /// Whether it prints its files, or runs of their lines, and nothing else.
+    pub only_prints_files: bool,
+    /// Whether it changes no file other than `writes`.
+    pub read_only: bool,
+    pub runs: Vec<Code>,
+}
+
+/// Something that a program runs.
+pub enum Code {
+    /// A script for a new shell, with its `$0`, `$1` and so on.
+    Shell(Value, Vec<Value>),
+    /// A program for another interpreter, with its arguments.
+    Inline(Value, Vec<Value>),
+    /// The script in this file.
+    File(Value),
+    /// One command.
+    Words(Vec<Value>),
+}
+
+pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
+    // Interpreters carry their version, as `python3.13` does.
+    let unversioned = call.program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
+    match (call.program, unversioned) {
+        ("echo", _) => echo(call),
+        ("printf", _) => printf(call),
+        ("pwd", _) => prints(Value::known(call.directory.to_string_lossy())),
+        ("cat" | "nl" | "bat" | "less" | "more", _) => print_files(call, ""),
+        ("head" | "tail", _) => print_files(call, "-n -c --lines --bytes"),
+        ("base64" | "cmp" | "diff" | "od" | "paste" | "strings" | "tac" | "wc", _) => filter(call, ""),
+        ("cut", _) => filter(call, "-b -c -d -f"),
+        ("grep" | "egrep" | "fgrep" | "rg", _) => search(call),
+        ("sort", _) => sort(call),
+        ("uniq" | "xxd", _) => filter_to_file(call),
+        ("sed" | "gsed", _) => stream_editor(call, "-e --expression -f --file"),
+        ("awk" | "gawk" | "jq" | "yq", _) => stream_editor(call, "-f --file --from-file"),
+        ("tee" | "sponge", _) => tee(call),
+        ("cp" | "mv" | "ln" | "install" | "rsync", _) => copy(call, call.program == "mv"),
+        ("rm" | "rmdir" | "unlink" | "shred" | "trash", _) => change_operands(call, "", WriteKind::Remove),
+        ("truncate", _) => change_operands(call, "-s --size -r --reference", WriteKind::Replace),
+        ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => change_operands(call, "", WriteKind::Edit),
+        ("dd", _) => dd(call),
+        ("curl", _) => download(call, "-o --output", "-d -H -X -u -F -A -T -e -x"),
+        ("wget", _) => download(call, "-O --output-document", "-P -U -T -t"),
+        ("git", _) => git(call),
+        ("find", _) => find(call),
+        ("sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish", _) => shell(call),
+        (_, "python" | "pypy") => interpreter(call, "-c", "-m -W -X"),
+        (_, "node" | "bun" | "deno") => interpreter(call, "-e --eval -p --print", "-r --require --input-type"),
+        (_, "perl" | "ruby") => interpreter(call, "-e -E", "-I -M -r"),
+        (_, "php") => interpreter(call, "-r", "-d"),
+        (program, _) => Behaviour { read_only: READ_ONLY_COMMANDS.contains(&program), ..Behaviour::default() },
+    }
+}
+
+impl Invocation<'_> {
+    fn path(&self, file: &Value) -> PathBuf {
+        self.directory.join(&file.text)
+    }
+
+    /// A write to `file` of this program's input, and of the files that it `reads`.
+    fn write_from(&self, file: &Value, kind: WriteKind, reads: &[Value]) -> FileWrite {
+        let mut write = file.write(self.directory, kind);
+        write.text.clone_from(&self.input.text);
+        write.derived_from = reads.iter().map(|read| self.path(read)).chain(self.input.files.iter().cloned()).collect();
+        write
+    }
+}
+
+fn prints(text: Value) -> Behaviour {
+    Behaviour { prints: Some(text), read_only: true, ..Behaviour::default() }
+}
+
+/// `words` with a space between them.
+pub fn joined(words: &[Value]) -> Value {
+    let mut line = Value::default();
+    for (index, word) in words.iter().enumerate() {
+        line.append(&Value::known(if index == 0 { "" } else { " " }));
+        line.append(word);
+    }
+    line
+}
+
+fn echo(call: &Invocation<'_>) -> Behaviour {
+    let flags = call.arguments.iter().take_while(|word| matches!(&*word.text, "-n" | "-e" | "-ne" | "-en")).count();
+    let mut line = joined(&call.arguments[flags..]);
+    // Some shells' `echo` decodes escapes unasked.
+    line.text = line.text.replace("\\n", "\n");
+    if !call.arguments[..flags].iter().any(|flag| flag.text.contains('n')) {
+        line.append(&Value::known("\n"));
+    }
+    prints(line)
+}
+
+fn printf(call: &Invocation<'_>) -> Behaviour {
+    let Some((format, values)) = Options::leading(call.arguments, "-v").1.split_first() else {
+        return prints(Value::default());
+    };
+    let mut values = values.iter();
+    let mut printed = format.with_text("");
+    for (index, literal) in ansi_c(&format.text).split("%s").enumerate() {
+        if index > 0 {
+            printed.append(values.next().unwrap_or(&Value::default()));
+        }
+        printed.append(&Value::known(literal));
+    }
+    // The format is used again for the values that are left, most often to give each a line.
+    for value in values {
+        printed.append(value);
+        printed.append(&Value::known("\n"));
+    }
+    prints(printed)
+}
+
+fn filter(call: &Invocation<'_>, valued: &str) -> Behaviour {
+    let mut reads = Options::parse(call.arguments, valued).operands;
+    reads.retain(|file| file.text != "-");
+    Behaviour { reads, read_only: true, ..Behaviour::default() }
+}
+
+fn print_files(call: &Invocation<'_>, valued: &str) -> Behaviour {
+    let mut behaviour = filter(call, valued);
+    behaviour.only_prints_files = call.input.text.is_empty();
+    if call.program == "cat" && call.arguments.is_empty() {
+        behaviour.prints = Some(call.input.clone());
+    }
+    behaviour
+}
+
+fn search(call: &Invocation<'_>) -> Behaviour {
+    let valued = "-e --regexp -f --file -A -B -C -m -g --glob -t --type --include --exclude --pre";
+    let options = Options::parse(call.arguments, valued);
+    let patterns = usize::from(!options.has("-e --regexp -f --file"));
+    let reads = options.operands.iter().skip(patterns).cloned().collect();
+    // ripgrep runs the program that these options name.
+    Behaviour { reads, read_only: !options.has("--pre --hostname-bin"), ..Behaviour::default() }
+}
+
+fn sort(call: &Invocation<'_>) -> Behaviour {
+    let options = Options::parse(call.arguments, "-o --output -k -t -S -T --compress-program");
+    let outputs = options.values("-o --output");
+    let writes = outputs.map(|file| call.write_from(file, WriteKind::Replace, &options.operands)).collect();
+    Behaviour { read_only: !options.has("--compress-program"), reads: options.operands, writes, ..Behaviour::default() }
+}
+
+/// A program whose second operand is its output.
+fn filter_to_file(call: &Invocation<'_>) -> Behaviour {
+    let mut reads = Options::parse(call.arguments, "-f -s -w -l").operands;
+    let outputs = reads.split_off(reads.len().min(1));
+    let writes = outputs.iter().map(|file| call.write_from(file, WriteKind::Replace, &reads)).collect();
+    Behaviour { reads, writes, read_only: true, ..Behaviour::default() }
+}
+
+/// A program that applies a script to files. The script is the first operand, unless `script_options` give it.
+fn stream_editor(call: &Invocation<'_>, script_options: &str) -> Behaviour {
+    let is_awk = call.program.ends_with("awk");
+    let options = Options::parse(call.arguments, &format!("{script_options}{}", if is_awk { " -F -v -i" } else { "" }));
+    let mut scripts: Vec<_> = options.values(script_options).map(|script| script.text.clone()).collect();
+    // On macOS, `sed -i` is followed by an empty suffix.
+    let mut files: Vec<_> = options.operands.iter().filter(|word| !word.text.is_empty()).cloned().collect();
+    if scripts.is_empty() && !files.is_empty() {
+        scripts.push(files.remove(0).text);
+    }
+    let script = scripts.join("\n");
+    if options.has("-i --in-place --inplace") {
+        return Behaviour { writes: edits(call, &files, &script), ..Behaviour::default() };
+    }
+    // Scripts for sed and awk can write files and run commands, so only the plainest are known not to.
+    let is_line_range = |lines: &str| lines.bytes().all(|byte| byte.is_ascii_digit() || b",$".contains(&byte));
+    let prints_lines = options.has("-n") && script.strip_suffix('p').is_some_and(is_line_range);
+    let read_only = prints_lines || call.program == "jq";
+    Behaviour { reads: files, only_prints_files: prints_lines, read_only, ..Behaviour::default() }
+}
+
+/// Changes in place to `files`, by a script in which the new text stands.
+fn edits(call: &Invocation<'_>, files: &[Value], script: &str) -> Vec<FileWrite> {
+    let edit = |(index, file): (usize, &Value)| FileWrite {
+        text: if index < MAX_TEXT_COPIES { script.to_owned() } else { String::new() },
+        ..file.write(call.directory, WriteKind::Edit)
+    };
+    files.iter().enumerate().map(edit).collect()
+}
+
+/// How many files of one command get a copy of its text. Without a limit, memory would grow as their product.
+pub const MAX_TEXT_COPIES: usize = 16;
+
+fn tee(call: &Invocation<'_>) -> Behaviour {
+    let options = Options::parse(call.arguments, "");
+    let kind = if options.has("-a --append") { WriteKind::Append } else { WriteKind::Replace };
+    let mut behaviour = prints(call.input.clone());
+    for (index, file) in options.operands.iter().enumerate() {
+        let has_text = index < MAX_TEXT_COPIES;
+        let mut write = if has_text { call.write_from(file, kind, &[]) } else { file.write(call.directory, kind) };
+        // `tee` empties the file before the pipe has read it. `sponge` exists to avoid that.
+        if call.program == "tee" {
+            write.derived_from.retain(|source| *source != write.path);
+        }
+        behaviour.writes.push(write);
+    }
+    behaviour
+}
+
+fn copy(call: &Invocation<'_>, moves: bool) -> Behaviour {
+    let is_rsync = call.program == "rsync";
+    let valued = if is_rsync { "-e --exclude --include" } else { "-t --target-directory -S -m -o -g" };
+    let options = Options::parse(call.arguments, valued);
+    let mut sources = options.operands.clone();
+    let directory = options.values("-t --target-directory").next().cloned();
+    let mut behaviour = Behaviour::default();
+    let Some(target) = directory.clone().or_else(|| sources.pop()) else { return behaviour };
+    let is_directory = directory.is_some() || target.text.ends_with('/') || call.path(&target).is_dir();
+    for source in &sources {
+        let mut file = target.clone();
+        if is_directory && let Some(name) = Path::new(&source.text).file_name() {
+            file.append(&Value::known("/"));
+            file.append(&source.with_text(&name.to_string_lossy()));
+        }
+        let mut write = file.write(call.directory, WriteKind::Replace);
+        write.copied_from = Some(call.path(source));
+        write.derived_from = vec![call.path(source)];
+        behaviour.writes.push(write);
+        if moves {
+            behaviour.writes.push(source.write(call.directory, WriteKind::Remove));
+        }
+    }
+    behaviour
+}
+
+fn change_operands(call: &Invocation<'_>, valued: &str, kind: WriteKind) -> Behaviour {
+    let files = Options::parse(call.arguments, valued).operands;
+    Behaviour { writes: files.iter().map(|file| file.write(call.directory, kind)).collect(), ..Behaviour::default() }
+}
+
+fn dd(call: &Invocation<'_>) -> Behaviour {
+    let operand = |key| call.arguments.iter().rev().find_map(|word| Some(word.with_text(word.text.strip_prefix(key)?)));
+    let reads: Vec<_> = operand("if=").into_iter().collect();
+    let writes = operand("of=").map(|file| call.write_from(&file, WriteKind::Replace, &reads)).into_iter().collect();
+    Behaviour { reads, writes, ..Behaviour::default() }
+}
+
+fn download(call: &Invocation<'_>, output_options: &str, other_valued: &str) -> Behaviour {
+    let options = Options::parse(call.arguments, &format!("{output_options} {other_valued}"));
+    let files = options.values(output_options).filter(|file| file.text != "-");
+    let writes = files.map(|file| file.write(call.directory, WriteKind::Replace)).collect();
+    Behaviour { writes, ..Behaviour::default() }
+}
+
+fn git(call: &Invocation<'_>) -> Behaviour {
+    let (options, rest) = Options::leading(call.arguments, "-C -c --git-dir --work-tree");
+    let directory = options.values("-C").fold(call.directory.to_owned(), |outer, inner| outer.join(&inner.text));
+    let Some((subcommand, arguments)) = rest.split_first() else { return Behaviour::default() };
+    let call = Invocation { arguments, directory: &directory, ..*call };
+    match subcommand.text.as_str() {
+        "mv" => copy(&call, true),
+        "rm" if !Options::parse(arguments, "").has("--cached") => change_operands(&call, "", WriteKind::Remove),
+        _ => {
+            let options = Options::parse(arguments, "--output");
+            let writes = options.values("--output").map(|file| file.write(&directory, WriteKind::Replace)).collect();
+            Behaviour { writes, ..Behaviour::default() }
+        }
+    }
+}
+
+fn find(call: &Invocation<'_>) -> Behaviour {
+    let mut behaviour = Behaviour { read_only: true, ..Behaviour::default() };
+    // What it finds is some path under the first directory that it is given.
+    let mut found =
+        call.arguments.first().filter(|word| !word.text.starts_with('-')).map_or(Value::known("."), Value::clone);
+    found.append(&Value::known("/"));
+    found.append(&Value::unknown("{}"));
+    let mut words = call.arguments.iter();
+    while let Some(word) = words.next() {
+        match word.text.as_str() {
+            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                let command = words.by_ref().take_while(|word| word.text != ";" && word.text != "+");
+                let command = command.map(|word| if word.text == "{}" { &found } else { word });
+                behaviour.runs.push(Code::Words(command.cloned().collect()));
+            }
+            "-delete" => behaviour.writes.push(found.write(call.directory, WriteKind::Remove)),
+            "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
+                behaviour.writes.extend(words.next().map(|file| file.write(call.directory, WriteKind::Replace)));
+            }
+            _ => {}
+        }
+    }
+    behaviour
+}
+
+fn shell(call: &Invocation<'_>) -> Behaviour {
+    let (options, operands) = Options::leading(call.arguments, "-o -O --rcfile --init-file");
+    let code = match operands.split_first() {
+        Some((script, parameters)) if options.has("-c") => Code::Shell(script.clone(), parameters.to_vec()),
+        Some((file, _)) if !options.has("-s") && !names_input(file) => Code::File(file.clone()),
+        _ => Code::Shell(call.input.clone(), Vec::new()),
+    };
+    // The commands of a script that is at hand are listed, and each answers for itself.
+    let is_followed = matches!(&code, Code::Shell(script, _) if script.is_known());
+    Behaviour { runs: vec![code], read_only: is_followed, only_prints_files: is_followed, ..Behaviour::default() }
+}
+
+fn interpreter(call: &Invocation<'_>, code_options: &str, other_valued: &str) -> Behaviour {
+    let (options, operands) = Options::leading(call.arguments, &format!("{code_options} {other_valued}"));
+    let code = match (options.values(code_options).next(), operands.split_first()) {
+        (Some(script), _) if options.has("-i") && matches!(call.program, "perl" | "ruby") => {
+            return Behaviour { writes: edits(call, operands, &script.text), ..Behaviour::default() };
+        }
+        (Some(program), _) => Code::Inline(program.clone(), operands.to_vec()),
+        // Given a module or a script, it reads its input as data.
+        (None, _) if options.has("-m") => return Behaviour::default(),
+        (None, Some((file, _))) if !names_input(file) => Code::File(file.clone()),
+        (None, _) => Code::Inline(call.input.clone(), operands.get(1..).unwrap_or_default().to_vec()),
+    };
+    Behaviour { runs: vec![code], ..Behaviour::default() }
+}
+
+fn names_input(file: &Value) -> bool {
+    matches!(file.text.as_str(), "-" | "/dev/stdin")
+}

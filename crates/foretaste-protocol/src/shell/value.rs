@@ -1,0 +1,76 @@
+//! Text that moves through a script, in a word, a variable or a pipe, with what it was made from.
+
+use std::path::{Path, PathBuf};
+
+use crate::effects::{FileWrite, WriteKind, without_dots};
+
+/// Text, as far as it is known without running anything.
+#[derive(Clone, Debug, Default)]
+pub struct Value {
+    /// The text. A part that is not known keeps its spelling, as `$TOKEN`, or is left out if it has none.
+    pub text: String,
+    /// A glob for all that the text could be, if some of it is not known or it is a glob itself.
+    pub pattern: Option<String>,
+    /// The files whose text went into it.
+    pub files: Vec<PathBuf>,
+    /// The commands whose output went into it, as indexes into `Effects::commands`.
+    pub commands: Vec<usize>,
+}
+
+impl Value {
+    pub fn known(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Text that could be anything, and is shown as `spelling`.
+    pub fn unknown(spelling: &str) -> Self {
+        Self { text: spelling.to_owned(), pattern: Some("*".to_owned()), ..Self::default() }
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.pattern.is_none()
+    }
+
+    /// Other text that has the same sources, and is as well known.
+    pub fn with_text(&self, text: &str) -> Self {
+        let mut value = if self.is_known() { Self::known(text) } else { Self::unknown(text) };
+        value.add_sources(self);
+        value
+    }
+
+    pub fn append(&mut self, next: &Self) {
+        if !(self.is_known() && next.is_known()) {
+            let pattern = self.pattern.get_or_insert_with(|| globset::escape(&self.text));
+            let addition = next.pattern.clone().unwrap_or_else(|| globset::escape(&next.text));
+            // Two stars in a row would mean something else.
+            let is_doubled = pattern.ends_with('*') && addition.starts_with('*');
+            pattern.push_str(&addition[usize::from(is_doubled)..]);
+        }
+        self.text.push_str(&next.text);
+        self.add_sources(next);
+    }
+
+    pub fn add_sources(&mut self, other: &Self) {
+        self.files.extend_from_slice(&other.files);
+        self.commands.extend_from_slice(&other.commands);
+    }
+
+    /// Roughly the bytes that a copy of it takes.
+    pub fn size(&self) -> usize {
+        let files: usize = self.files.iter().map(|file| size_of::<PathBuf>() + file.as_os_str().len()).sum();
+        size_of::<Self>() + 2 * self.text.len() + files + size_of_val(&self.commands[..])
+    }
+
+    /// A change to the file that this names, for a shell in `directory`.
+    pub fn write(&self, directory: &Path, kind: WriteKind) -> FileWrite {
+        let pattern = self.pattern.as_ref().map(|pattern| {
+            // A value that is not known could begin with a slash.
+            if pattern.starts_with('*') && !self.text.starts_with('*') {
+                return pattern.clone();
+            }
+            let directory = PathBuf::from(globset::escape(&directory.to_string_lossy()));
+            without_dots(&directory.join(pattern)).to_string_lossy().into_owned()
+        });
+        FileWrite { pattern, ..FileWrite::new(directory.join(&self.text), kind) }
+    }
+}

@@ -1,0 +1,86 @@
+//! What each agent's built-in tools are.
+//!
+//! A tool's name is a claim that anyone can make: an MCP server may call its tool `ask_user`. So a name says what a
+//! result is only when the agent that owns the name made the call. Tools that write files need no entry here,
+//! because [`ToolCall::effects`](crate::ToolCall::effects) knows them by the shape of their arguments.
+
+use ToolKind::{Bookkeeping, ReadFile, Script, Search, Shell, Skill, UserAnswer};
+
+/// What a built-in tool does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Returns one file, perhaps with its lines numbered.
+    ReadFile,
+    /// Looks for files, or for text in them.
+    Search,
+    /// Runs a shell command.
+    Shell,
+    /// Runs JavaScript that calls other tools.
+    Script,
+    /// Returns the body of a skill.
+    Skill,
+    /// Returns what the user answered or approved.
+    UserAnswer,
+    /// Keeps the model's to-do list, or passes a task to a sub-agent whose own calls are checked.
+    Bookkeeping,
+}
+
+impl ToolKind {
+    /// Whether a tool of this kind leaves every file as it is.
+    pub fn is_read_only(self) -> bool {
+        !matches!(self, Shell | Script)
+    }
+}
+
+/// The agent, its name for the tool, and what the tool does.
+const TOOLS: &[(&str, &str, ToolKind)] = &[
+    ("claude", "Read", ReadFile),
+    ("claude", "Glob", Search),
+    ("claude", "Grep", Search),
+    ("claude", "Bash", Shell),
+    ("claude", "Skill", Skill),
+    ("claude", "AskUserQuestion", UserAnswer),
+    ("claude", "EnterPlanMode", UserAnswer),
+    ("claude", "ExitPlanMode", UserAnswer),
+    ("claude", "Agent", Bookkeeping),
+    ("claude", "Task", Bookkeeping),
+    ("claude", "TaskCreate", Bookkeeping),
+    ("claude", "TaskUpdate", Bookkeeping),
+    ("claude", "TodoWrite", Bookkeeping),
+    ("codex", "exec", Script),
+    ("codex", "exec_command", Shell),
+    ("codex", "shell", Shell),
+    ("codex", "shell_command", Shell),
+    // Codex's hooks give its shell tools this name.
+    ("codex", "Bash", Shell),
+    ("codex", "request_user_input", UserAnswer),
+    ("codex", "update_plan", Bookkeeping),
+    ("cursor", "Read", ReadFile),
+    ("cursor", "Grep", Search),
+    ("cursor", "Shell", Shell),
+    ("gemini", "read_file", ReadFile),
+    ("gemini", "glob", Search),
+    ("gemini", "grep_search", Search),
+    ("gemini", "run_shell_command", Shell),
+    ("gemini", "activate_skill", Skill),
+    ("gemini", "ask_user", UserAnswer),
+    ("gemini", "write_todos", Bookkeeping),
+    ("opencode", "read", ReadFile),
+    ("opencode", "glob", Search),
+    ("opencode", "grep", Search),
+    ("opencode", "bash", Shell),
+    ("opencode", "skill", Skill),
+    ("opencode", "question", UserAnswer),
+    ("opencode", "task", Bookkeeping),
+    ("opencode", "todowrite", Bookkeeping),
+];
+
+/// What `agent`'s built-in tool called `name` does. Use this before trusting a result.
+pub fn kind_for(agent: &str, name: &str) -> Option<ToolKind> {
+    TOOLS.iter().find(|tool| tool.0 == agent && tool.1 == name).map(|tool| tool.2)
+}
+
+/// What a tool called `name` does in any agent that has one. This is a guess, good for reading a call's arguments.
+pub fn likely_kind(name: &str) -> Option<ToolKind> {
+    TOOLS.iter().find(|tool| tool.1 == name).map(|tool| tool.2)
+}

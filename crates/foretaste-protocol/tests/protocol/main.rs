@@ -1,0 +1,3 @@
+//! The conversation model, through the crate's public interface.
+
+mod effects;
