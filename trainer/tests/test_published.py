@@ -98,5 +98,13 @@ def test_the_benchmark_sets_every_interface_beside_the_baseline(recipe, program)
     done = program("foretaste-lab", "bench", "--corpus=corpus", "--base=modernbert", "--scale=0.01")
     assert done.returncode == 0, done.stderr
     table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines() if line[:2] == "| "]
-    assert {row[0] for row in table[1:]} == {"published pipeline", "library", "batch", "scan", "hook"}
-    assert all(float(row[table[0].index("× published")]) >= 0 for row in table[1:])
+    lines = [dict(zip(table[0], row, strict=True)) for row in table[1:]]
+    assert {line["Interface"] for line in lines} == {"published pipeline", "library", "batch", "scan", "hook"}
+    baseline = lines[0]
+    assert (baseline["Interface"], baseline["× published"]) == ("published pipeline", "1.00")
+    # The table rounds each figure to three digits, or to two decimals.
+    for line in lines:
+        speed = float(line["KB/s"])
+        assert speed > 0
+        assert speed * float(line["One core, ms"]) / 1000 == pytest.approx(float(line["KB"]), rel=0.05, abs=0.01)
+        assert float(line["× published"]) == pytest.approx(speed / float(baseline["KB/s"]), rel=0.02, abs=0.01)

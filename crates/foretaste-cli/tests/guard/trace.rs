@@ -69,13 +69,11 @@ fn the_desktop_is_told_in_plain_text() {
     assert!(told.contains("--\nForetaste\nForetaste redacted a prompt injection in &lt;a href=x&gt;"), "{told}");
 }
 
-/// Needs Chromium, which CI installs. `FORETASTE_SCREENSHOT=FILE` keeps a picture of the page.
+/// `FORETASTE_SCREENSHOT=FILE` keeps a picture of the page.
 #[test]
+#[ignore = "needs Chromium: use scripts/test-extra"]
 fn a_browser_shows_hostile_excerpts_as_text() {
-    if Command::new("chromium").arg("--version").output().is_err() {
-        assert!(std::env::var_os("CI").is_none(), "CI must install chromium");
-        return eprintln!("skipped: chromium is not installed");
-    }
+    assert!(Command::new("chromium").arg("--version").output().is_ok(), "chromium is not on PATH");
     let home = eventful();
     assert_eq!(home.run(&["trace", "--html", "page.html"]).code, 0);
     // Without its policy too, so that the escaping is what is tested.
