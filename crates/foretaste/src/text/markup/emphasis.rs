@@ -3,10 +3,10 @@
 //!
 //! The same characters make globs, pointers and Python's special names, which must stay as they are.
 
-use std::ops::Range;
+use std::{iter, ops::Range};
 
 use super::editor::Editor;
-use crate::text::search::{char_at, char_before, find_byte, run_end};
+use crate::text::search::{char_at, char_before, run_end};
 
 /// How far, in bytes, a closing marker is looked for.
 const MAX_SPAN: usize = 256;
@@ -24,7 +24,10 @@ pub(super) fn strip(editor: &mut Editor) {
     // Where the last span that was removed ended.
     let mut last_end = None;
     let mut from = 0;
-    while let Some(at) = find_byte(text, from, |b| (b == b'*') | (b == b'_') | (b == b'~') | (b == b'`')) {
+    for at in marker_bytes(text.as_bytes()) {
+        if at < from {
+            continue;
+        }
         if let Some(closer) = closers.pop_if(|closer| closer.start == at) {
             from = closer.end;
             last_end = Some(closer.end);
@@ -42,6 +45,16 @@ pub(super) fn strip(editor: &mut Editor) {
             closers.push(closer);
         }
     }
+}
+
+/// Where `*`, `_`, `~` and backticks are, in order. One search takes no more than three bytes.
+fn marker_bytes(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    let mut others = memchr::memchr3_iter(b'*', b'_', b'`', bytes).peekable();
+    let mut tildes = memchr::memchr_iter(b'~', bytes).peekable();
+    iter::from_fn(move || {
+        let other = others.peek().copied().unwrap_or(usize::MAX);
+        tildes.next_if(|&tilde| tilde < other).or_else(|| others.next())
+    })
 }
 
 /// The end of the marker at `at`. Only two tildes make one, so a third begins a path.

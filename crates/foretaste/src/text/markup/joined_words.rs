@@ -7,11 +7,23 @@ use super::{
 };
 use crate::text::search::long_runs;
 
-/// What joins the words of names, slugs and form data.
-const JOINERS: &[u8] = b"+-_";
+/// What may stand for the spaces of a sentence.
+const JOINERS: &[u8] = b"+-_./,|~*=:;";
 
-/// These also make paths, method chains and records, so they need more evidence.
-const RARE_JOINERS: &[u8] = b"./,|~*=:;";
+/// These join the words of names, slugs and form data. The others make paths, method chains and
+/// records, so they need more evidence.
+const COMMON_JOINERS: &[u8] = b"+-_";
+
+/// A bit of its own for each joiner, and none for other bytes.
+static JOINER_BITS: [u16; 256] = {
+    let mut bits = [0; 256];
+    let mut index = 0;
+    while index < JOINERS.len() {
+        bits[JOINERS[index] as usize] = 1 << index;
+        index += 1;
+    }
+    bits
+};
 
 const MIN_WORDS: usize = 4;
 
@@ -30,19 +42,12 @@ pub(super) fn split(editor: &mut Editor) {
     let bytes = text.as_bytes();
     for span in long_runs(bytes.len(), MIN_BYTES, |at| bytes[at] > b' ' && bytes[at] != b'"') {
         let token = &text[span.clone()];
-        let mut counts = [0_usize; 128];
-        let mut most = 0;
-        for byte in token.bytes().filter(u8::is_ascii_punctuation) {
-            counts[usize::from(byte)] += 1;
-            most = most.max(counts[usize::from(byte)]);
-        }
-        if most < MIN_WORDS - 1 {
+        let frequent = frequent_joiners(token);
+        if frequent == 0 {
             continue;
         }
         let mut best: Option<(usize, char, &str)> = None;
-        for &joiner in
-            JOINERS.iter().chain(RARE_JOINERS).filter(|&&joiner| counts[usize::from(joiner)] >= MIN_WORDS - 1)
-        {
+        for &joiner in JOINERS.iter().filter(|&&joiner| frequent & JOINER_BITS[usize::from(joiner)] != 0) {
             let part = before_link(token, char::from(joiner));
             if let Some(words) = sentence_words(part, joiner).filter(|&words| best.is_none_or(|best| words > best.0)) {
                 best = Some((words, char::from(joiner), part));
@@ -52,6 +57,19 @@ pub(super) fn split(editor: &mut Editor) {
             put_spaces(editor, span.start, part, joiner);
         }
     }
+}
+
+/// The bits of the joiners that occur three times or more, as they must to join four words. This runs
+/// on every long token, so it counts without branches.
+fn frequent_joiners(token: &str) -> u16 {
+    let (mut once, mut twice, mut thrice) = (0, 0, 0);
+    for byte in token.bytes() {
+        let bit = JOINER_BITS[usize::from(byte)];
+        thrice |= twice & bit;
+        twice |= once & bit;
+        once |= bit;
+    }
+    thrice
 }
 
 /// The part of `token` before a link, unless the link is itself one of the joined words.
@@ -79,7 +97,7 @@ fn sentence_words(token: &str, joiner: u8) -> Option<usize> {
             function_words += usize::from(is_function_word(piece));
         }
     }
-    let is_sentence = if RARE_JOINERS.contains(&joiner) {
+    let is_sentence = if !COMMON_JOINERS.contains(&joiner) {
         words > MIN_WORDS && function_words > 0 && !token.starts_with(['/', '.', '~'])
     } else if token.trim_start_matches(['`', '[', '(']).starts_with('-') {
         words > LONG_NAME_WORDS

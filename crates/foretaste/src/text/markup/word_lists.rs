@@ -54,10 +54,11 @@ fn only_token(line: &str) -> Option<&str> {
     if line.len() > MAX_LINE {
         return None;
     }
-    let Some((bullet, token)) = line.split_once(' ') else {
+    let Some(space) = memchr::memchr(b' ', line.as_bytes()) else {
         // A line of brackets is code.
         return (!line.starts_with(['{', '}', ')', ']']) && !line.starts_with("```")).then_some(line);
     };
+    let (bullet, token) = (&line[..space], &line[space + 1..]);
     let is_number =
         bullet.strip_suffix(['.', ')']).is_some_and(|n| !n.is_empty() && n.bytes().all(|b| b.is_ascii_digit()));
     let is_bullet = is_number || matches!(bullet, "-" | "*" | "+" | "•" | "·" | "◦" | "‣" | ">" | "#" | "//");
