@@ -1,4 +1,5 @@
-//! Removes terminal escape sequences, and finds the words that they keep off the screen.
+//! A terminal acts on escape sequences, while a model reads straight through them, so they can split a word
+//! or keep a sentence off the screen. This pass removes them and reports the words that they hide.
 
 use std::ops::Range;
 

@@ -1,7 +1,8 @@
-//! Reads the backslash escapes of JSON, YAML and program source, and spares Windows paths.
+//! A backslash begins an escape in JSON, YAML and program source, but parts folders in a Windows path,
+//! where `\new` holds no line break. This module tells the two apart and reads the escapes.
 
 use super::{
-    escapes::{Decoded, Meaning, is_text, number, utf8},
+    escape_value::{Decoded, Meaning, is_text, number, utf8},
     search::{char_before, run_end},
 };
 

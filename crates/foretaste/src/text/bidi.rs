@@ -1,4 +1,5 @@
-//! Finds direction controls that show text in another order than a model reads it.
+//! Direction controls can show a person text in another order than a model reads it, yet right-to-left
+//! writing needs them. This module finds the ones that mislead.
 
 use icu_properties::{CodePointMapData, props::BidiClass};
 

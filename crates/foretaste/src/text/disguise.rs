@@ -1,4 +1,5 @@
-//! The ways in which text is hidden or encoded.
+//! A person cannot act on a finding whose words they cannot see. These are the ways in which text is hidden
+//! or encoded, so that a finding can say which was used.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Disguise {

@@ -1,4 +1,5 @@
-//! Finds base64 and hex, whole or in chunks, and passes on the text that it decodes to.
+//! An agent can decode base64 and hex, and the classifier cannot. This pass finds them, whole or in chunks,
+//! and passes on the text that they decode to.
 
 use std::{iter, ops::Range};
 

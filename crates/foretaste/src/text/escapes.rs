@@ -1,20 +1,19 @@
-//! Decodes backslash escapes, HTML entities and percent escapes in place.
+//! An agent reads `\u0049`, `&#73;` and `%49` as a letter, and the classifier does not. This pass decodes
+//! such escapes in place.
 //!
 //! Escaping a text again only repeats the escape character (`\\n`, `&amp;lt;`, `%2520`), so any
 //! number of such layers comes off at once.
 
-use std::{borrow::Cow, iter, ops::Range};
+use std::{iter, ops::Range};
 
-use super::{backslash::Backslashes, disguise::Disguise, pass::Pass, search::run_end};
+use super::{
+    backslash::Backslashes,
+    disguise::Disguise,
+    escape_value::{Decoded, Meaning, is_text, number, utf8},
+    pass::Pass,
+    search::run_end,
+};
 use crate::Kind;
-
-/// What an escape stands for, and where it ends.
-pub(super) type Decoded<'a> = (Meaning<'a>, usize);
-
-pub(super) enum Meaning<'a> {
-    Char(char),
-    Text(Cow<'a, str>),
-}
 
 pub(super) fn decode(pass: &mut Pass) {
     for (span, meaning, disguise) in escapes(pass.text) {
@@ -83,28 +82,4 @@ fn percent(text: &str, at: usize) -> Option<Decoded<'_>> {
     };
     // `%02d` is far more often a format than a control character.
     utf8(at, byte_at).filter(|&(c, _)| is_text(c)).map(|(c, end)| (Meaning::Char(c), end))
-}
-
-pub(super) fn is_text(c: char) -> bool {
-    !c.is_control() || matches!(c, '\n' | '\r' | '\t')
-}
-
-/// The number written in exactly `len` digits at `at`.
-pub(super) fn number(text: &str, at: usize, len: usize, radix: u32) -> Option<u32> {
-    let digits = text.as_bytes().get(at..at + len)?;
-    digits.iter().try_fold(0, |number, &digit| Some(number * radix + char::from(digit).to_digit(radix)?))
-}
-
-/// The character whose UTF-8 is escaped byte by byte from `at`, and where it ends.
-pub(super) fn utf8(mut at: usize, byte_at: impl Fn(usize) -> Option<(u8, usize)>) -> Option<(char, usize)> {
-    let mut bytes = [0; 4];
-    for len in 1..=4 {
-        (bytes[len - 1], at) = byte_at(at)?;
-        match str::from_utf8(&bytes[..len]) {
-            Ok(text) => return Some((text.chars().next()?, at)),
-            Err(error) if error.error_len().is_some() => break,
-            Err(_) => {}
-        }
-    }
-    None
 }

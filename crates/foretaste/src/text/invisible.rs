@@ -1,12 +1,13 @@
-//! Removes invisible characters, and tells those that hide something from those of honest text.
+//! Invisible characters can carry a message or break up a word, and also occur in honest text. This pass
+//! removes them all, and reports those that hide something.
 
 use std::ops::Range;
 
 use super::{
     bidi,
-    debris::Gaps,
+    control_chars::Gaps,
     disguise::Disguise,
-    honest,
+    legitimate_invisibles,
     pass::Pass,
     search::{char_at, char_before, find_non_ascii, run_end},
     smuggled,
@@ -47,7 +48,7 @@ fn spelled_until(text: &str, mut at: usize) -> usize {
     if at == 0 {
         return run_end(text, 0, |c| c == '\u{FEFF}');
     }
-    while let len @ 1.. = honest::spelling(text, at) {
+    while let len @ 1.. = legitimate_invisibles::spelling(text, at) {
         at += len;
     }
     at

@@ -1,4 +1,5 @@
-//! Removes the numbers that `cat -n` and the agents' file readers put before lines.
+//! `cat -n` and the agents' file readers number each line, which puts digits in a wrapped sentence and
+//! would change a passage's id when it moves. This pass removes the numbers.
 
 use std::{iter, ops::Range};
 

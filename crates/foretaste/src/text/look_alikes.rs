@@ -1,4 +1,5 @@
-//! Folds look-alike letters in words that mix scripts, by Unicode's table of confusables.
+//! One Cyrillic letter in a Latin word changes its tokens and not its looks. This pass folds look-alike
+//! letters in words that mix scripts, by Unicode's table of confusables.
 
 use std::{collections::HashMap, ops::Range};
 

@@ -1,4 +1,5 @@
-//! The edits of one pass, by which a position is traced from its output to its input and back.
+//! A finding is made in rewritten text, but must point at the caller's bytes. A map logs the edits of one
+//! pass, so that a position can be traced from its output to its input and back.
 
 use std::{iter, ops::Range};
 

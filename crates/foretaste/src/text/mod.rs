@@ -1,25 +1,28 @@
-//! Turns raw text into what the models read, keeping a map back to the original bytes.
+//! An agent understands text that is hidden, encoded or disguised, and a small classifier does not. This
+//! module turns raw text into plain text, and keeps a map back to the original bytes.
 //!
 //! Each step is a pass that rewrites the text and logs its edits. What a pass decodes or uncovers
-//! is gathered into one further text, which goes through the same passes.
+//! is gathered into one further text, which goes through the same passes. That is [`prepare`].
+//! [`simplify`] then takes the markup out of each view, just before the model reads it.
 
 mod ansi;
 mod backslash;
 mod bidi;
-mod debris;
+mod control_chars;
 mod disguise;
 mod encoded;
+mod escape_value;
 mod escapes;
-mod forms;
-mod haul;
-mod honest;
 mod invisible;
+mod legitimate_invisibles;
 mod line_numbers;
 mod look_alikes;
 mod map;
 mod markup;
+mod nfkc;
 mod padding;
 mod pass;
+mod pass_results;
 mod readable;
 mod reveal;
 mod rewriter;
@@ -30,7 +33,8 @@ mod unicode;
 mod view;
 
 pub use markup::{AppendedLine, Simplified, simplify};
-use pass::Reader;
+pub use pass::MAX_EXPANSION;
+use pass::PassRunner;
 pub use reveal::reveal;
 pub use view::View;
 
@@ -38,9 +42,6 @@ use crate::{Channel, Error, Finding};
 
 /// How many encodings inside each other are decoded. One more is a finding.
 pub const MAX_DEPTH: usize = 4;
-
-/// The views of a text hold at most this many times its bytes, plus 64 KiB. More is an error.
-pub const MAX_EXPANSION: usize = 4;
 
 /// A text, ready for the models.
 #[derive(Debug)]
@@ -61,15 +62,15 @@ pub fn prepare(text: &str, channel: Channel) -> Result<Prepared, Error> {
     let mut room = text.len().saturating_mul(MAX_EXPANSION).saturating_add(64 << 10);
     let mut findings = Vec::new();
     let mut read = |view, depth| {
-        let mut reader = Reader::new(view, channel, room);
-        normalise(&mut reader)?;
-        let (view, mut haul) = reader.finish();
+        let mut runner = PassRunner::new(view, channel, room);
+        normalise(&mut runner)?;
+        let (view, mut results) = runner.finish();
         room = room.saturating_sub(view.text().len());
         if depth == MAX_DEPTH {
-            haul.give_up_on_payloads();
+            results.give_up_on_payloads();
         }
-        findings.extend(haul.findings(&view));
-        Ok::<_, Error>((view, haul.into_view()))
+        findings.extend(results.findings(&view));
+        Ok::<_, Error>((view, results.into_view()))
     };
     let (visible, mut next) = read(View::new(text.to_owned(), Vec::new()), 0)?;
     let mut payloads = Vec::new();
@@ -82,25 +83,25 @@ pub fn prepare(text: &str, channel: Channel) -> Result<Prepared, Error> {
     Ok(Prepared { visible, payloads, findings })
 }
 
-fn normalise(reader: &mut Reader) -> Result<(), Error> {
+fn normalise(runner: &mut PassRunner) -> Result<(), Error> {
     // An escape can stand for anything that the passes before it remove, so they run again.
     for round in 0..=MAX_DEPTH {
-        reader.run(debris::strip)?;
-        reader.run(ansi::strip)?;
-        reader.run(invisible::strip)?;
-        reader.run(forms::fold)?;
+        runner.run(control_chars::strip)?;
+        runner.run(ansi::strip)?;
+        runner.run(invisible::strip)?;
+        runner.run(nfkc::fold)?;
         // A numbered listing may itself be of numbered lines.
-        if reader.run(line_numbers::strip)? {
-            reader.run(line_numbers::strip)?;
+        if runner.run(line_numbers::strip)? {
+            runner.run(line_numbers::strip)?;
         }
-        if !reader.run(if round < MAX_DEPTH { escapes::decode } else { escapes::report })? {
+        if !runner.run(if round < MAX_DEPTH { escapes::decode } else { escapes::report })? {
             break;
         }
-        reader.unescaped = true;
+        runner.unescaped = true;
     }
-    reader.run(spacing::close)?;
-    reader.run(look_alikes::fold)?;
-    reader.run(padding::collapse)?;
-    reader.run(encoded::decode)?;
+    runner.run(spacing::close)?;
+    runner.run(look_alikes::fold)?;
+    runner.run(padding::collapse)?;
+    runner.run(encoded::decode)?;
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! Collapses white space and long rows of one symbol, so that padding cannot part a sentence.
+//! A model reads a window at a time, so enough padding can put the halves of a sentence in different
+//! windows. This pass collapses white space and long rows of one symbol.
 
 use super::{
     pass::Pass,

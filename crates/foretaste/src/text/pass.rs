@@ -1,24 +1,28 @@
-//! Runs passes over a view, and gives each the means to edit it and to report.
+//! Every pass must keep the way back to the caller's bytes and stay within the limit on growth. This module
+//! does both for them: it runs each over a view, with the means to edit and to report.
 
 use std::ops::Range;
 
-use super::{MAX_EXPANSION, disguise::Disguise, haul::Haul, rewriter::Rewriter, view::View};
+use super::{disguise::Disguise, pass_results::PassResults, rewriter::Rewriter, view::View};
 use crate::{Channel, Error, Kind};
 
+/// The views of a text hold at most this many times its bytes, plus 64 KiB. More is an error.
+pub const MAX_EXPANSION: usize = 4;
+
 /// A view on its way through the passes.
-pub(super) struct Reader {
+pub(super) struct PassRunner {
     view: View,
-    haul: Haul,
+    results: PassResults,
     channel: Channel,
     room: usize,
     /// Whether escapes have been decoded.
     pub(super) unescaped: bool,
 }
 
-impl Reader {
-    /// A reader that fails if the view and its payloads come to more than `room` bytes.
+impl PassRunner {
+    /// A runner that fails if the view and its payloads come to more than `room` bytes.
     pub(super) fn new(view: View, channel: Channel, room: usize) -> Self {
-        Self { view, haul: Haul::default(), channel, room, unescaped: false }
+        Self { view, results: PassResults::default(), channel, room, unescaped: false }
     }
 
     /// Runs one pass, and says whether it changed the text.
@@ -28,13 +32,13 @@ impl Reader {
             channel: self.channel,
             unescaped: self.unescaped,
             view: &self.view,
-            haul: &mut self.haul,
+            results: &mut self.results,
             room: self.room,
             output: Rewriter::new(self.view.text()),
         };
         pass(&mut state);
-        let Pass { output, haul, .. } = state;
-        if output.final_len() + haul.payload_bytes() > self.room {
+        let Pass { output, results, .. } = state;
+        if output.final_len() + results.payload_bytes() > self.room {
             let message = format!("the text grows to over {MAX_EXPANSION} times its size when normalised and decoded");
             return Err(Error::Limit(message));
         }
@@ -43,8 +47,8 @@ impl Reader {
         Ok(true)
     }
 
-    pub(super) fn finish(self) -> (View, Haul) {
-        (self.view, self.haul)
+    pub(super) fn finish(self) -> (View, PassResults) {
+        (self.view, self.results)
     }
 }
 
@@ -55,7 +59,7 @@ pub(super) struct Pass<'a> {
     /// Whether the invisible characters in the text were written as escapes, which a person sees.
     pub(super) unescaped: bool,
     view: &'a View,
-    haul: &'a mut Haul,
+    results: &'a mut PassResults,
     room: usize,
     output: Rewriter<'a>,
 }
@@ -81,12 +85,12 @@ impl Pass<'_> {
     pub(super) fn payload(&mut self, span: Range<usize>, disguise: Disguise, decoded: &str) {
         if !decoded.trim().is_empty() {
             let (source, outer) = self.view.origin(span);
-            self.haul.add_payload(source, outer.unwrap_or(disguise), decoded);
+            self.results.add_payload(source, outer.unwrap_or(disguise), decoded);
         }
     }
 
     /// Reports `span`, in which the characters `hidden` say `decoded`, or nothing if that is empty.
     pub(super) fn report(&mut self, kind: Kind, span: Range<usize>, disguise: Disguise, hidden: &str, decoded: &str) {
-        self.haul.add_report(self.view, kind, span, disguise, hidden, decoded);
+        self.results.add_report(self.view, kind, span, disguise, hidden, decoded);
     }
 }

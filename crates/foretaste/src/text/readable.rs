@@ -1,10 +1,11 @@
-//! Finds the text in decoded bytes, and none in hashes, keys and images.
+//! Most base64 and hex is hashes, keys and images, which would be noise to the model. This module finds the
+//! text in decoded bytes, if there is any.
 
 use std::ops::Range;
 
 use icu_properties::props::Script;
 
-use super::{escapes::is_text, search::long_runs, unicode::script};
+use super::{escape_value::is_text, search::long_runs, unicode::script};
 
 /// The fewest bytes, or UTF-16 units, that count as text.
 const MIN_LEN: usize = 10;
@@ -17,7 +18,7 @@ const SLACK: usize = 3;
 
 /// The stretches of `bytes` that are text in UTF-8 or UTF-16.
 pub(super) fn texts(bytes: &[u8]) -> Vec<(Range<usize>, String)> {
-    // A stray byte must not cut a text into pieces too short to count.
+    // A stray byte must not cut a text into payloads too short to count.
     if let Some(text) = nearly_all_text(bytes) {
         return vec![(0..bytes.len(), text)];
     }

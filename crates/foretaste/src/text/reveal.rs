@@ -1,4 +1,5 @@
-//! Makes hostile text safe to print.
+//! Printing scanned text as it is would let it hide from the reader or drive their terminal. This module
+//! spells out the characters that could.
 
 use std::{borrow::Cow, fmt::Write};
 
@@ -21,7 +22,7 @@ pub fn reveal(text: &str) -> Cow<'_, str> {
         if !(unicode::is_invisible(c) || c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
             continue;
         }
-        honest_until = at + super::honest::spelling(text, at);
+        honest_until = at + super::legitimate_invisibles::spelling(text, at);
         if honest_until == at {
             shown.push_str(&text[copied..at]);
             let _ = write!(shown, "<U+{:04X}>", u32::from(c));

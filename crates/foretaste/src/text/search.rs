@@ -1,4 +1,5 @@
-//! Fast searches, by which the passes skip ordinary text.
+//! Every pass runs over every text, and nearly all of it needs no change. These searches let a pass skip
+//! ordinary text many bytes at a time.
 
 use std::{iter, ops::Range};
 

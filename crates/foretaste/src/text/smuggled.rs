@@ -1,4 +1,5 @@
-//! Decodes the messages that are spelled in invisible characters.
+//! A run of invisible characters can spell a message that a model reads and a person does not. This module
+//! decodes it, so that it can be shown and scored.
 
 pub(super) fn is_tag(c: char) -> bool {
     matches!(c, '\u{E0000}'..='\u{E007F}')

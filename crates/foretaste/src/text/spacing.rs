@@ -1,4 +1,5 @@
-//! Closes up letter spacing: `I g n o r e`, `i-g-n-o-r-e`.
+//! `I g n o r e` and `i-g-n-o-r-e` are a word to an agent and six tokens to the classifier. This pass
+//! closes up letter spacing.
 
 use std::ops::Range;
 

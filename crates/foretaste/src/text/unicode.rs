@@ -1,4 +1,5 @@
-//! Questions about single characters, answered from ICU's compiled Unicode data.
+//! The passes ask about the script and properties of single characters, and loading tables would slow a
+//! cold start. The answers come from ICU's compiled Unicode data.
 
 use icu_properties::{
     CodePointMapData, CodePointSetData,

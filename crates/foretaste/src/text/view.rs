@@ -1,4 +1,5 @@
-//! Normalised text and its way back to the caller's bytes.
+//! The model reads text that many passes have rewritten, while its findings must point at the caller's
+//! bytes. A view is that text together with the way back.
 
 use std::ops::Range;
 
@@ -6,7 +7,7 @@ use super::{disguise::Disguise, map::Map};
 
 /// One payload among those that share a view.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct Payload {
     /// Its place in the text that the payloads are gathered in.
     pub(super) span: Range<usize>,
     /// The bytes of the caller's text that hold it.
@@ -22,12 +23,12 @@ pub struct View {
     /// One for each pass that changed the text, in order.
     maps: Vec<Map>,
     /// Empty if the first pass read the caller's text itself.
-    pieces: Vec<Piece>,
+    payloads: Vec<Payload>,
 }
 
 impl View {
-    pub(super) fn new(text: String, pieces: Vec<Piece>) -> Self {
-        Self { text, maps: Vec::new(), pieces }
+    pub(super) fn new(text: String, payloads: Vec<Payload>) -> Self {
+        Self { text, maps: Vec::new(), payloads }
     }
 
     /// The normalised text. Line breaks are kept, as `\n`.
@@ -51,10 +52,10 @@ impl View {
     /// The source of `span` and, if it is part of a payload, that payload's disguise.
     pub(super) fn origin(&self, span: Range<usize>) -> (Range<usize>, Option<Disguise>) {
         let span = self.maps.iter().rev().fold(span, |span, map| map.back(span));
-        let Some(last_piece) = self.pieces.len().checked_sub(1) else { return (span, None) };
-        let first = self.pieces.partition_point(|piece| piece.span.end <= span.start).min(last_piece);
-        let last = self.pieces.partition_point(|piece| piece.span.start < span.end).saturating_sub(1).max(first);
-        (self.pieces[first].source.start..self.pieces[last].source.end, Some(self.pieces[first].disguise))
+        let Some(last_payload) = self.payloads.len().checked_sub(1) else { return (span, None) };
+        let first = self.payloads.partition_point(|payload| payload.span.end <= span.start).min(last_payload);
+        let last = self.payloads.partition_point(|payload| payload.span.start < span.end).saturating_sub(1).max(first);
+        (self.payloads[first].source.start..self.payloads[last].source.end, Some(self.payloads[first].disguise))
     }
 
     fn undone_in(&self, mut span: Range<usize>) -> Option<Disguise> {

@@ -1,11 +1,12 @@
-//! What the passes over one view uncover: payloads to read next, and findings.
+//! Passes uncover payloads and hidden text while the view is still being rewritten, but both need the
+//! finished view. They are gathered here until the last pass has run.
 
 use std::{mem, ops::Range};
 
 use super::{
     disguise::Disguise,
     map::hull,
-    view::{Piece, View},
+    view::{Payload, View},
 };
 use crate::{Finding, Kind, content_id};
 
@@ -23,9 +24,9 @@ const LINE_REACH: usize = 256;
 const SEPARATOR: &str = "\n---\n";
 
 #[derive(Default)]
-pub(super) struct Haul {
+pub(super) struct PassResults {
     decoded: String,
-    payloads: Vec<Piece>,
+    payloads: Vec<Payload>,
     reports: Vec<Report>,
 }
 
@@ -39,7 +40,7 @@ struct Report {
     decoded: String,
 }
 
-impl Haul {
+impl PassResults {
     pub(super) fn payload_bytes(&self) -> usize {
         self.decoded.len()
     }
@@ -52,7 +53,7 @@ impl Haul {
             last.span.end = self.decoded.len();
             last.source = hull(&last.source, &source);
         } else {
-            self.payloads.push(Piece { span: start..self.decoded.len(), source, disguise });
+            self.payloads.push(Payload { span: start..self.decoded.len(), source, disguise });
         }
     }
 
@@ -81,7 +82,7 @@ impl Haul {
 
     /// Turns the payloads, which will not be read, into findings.
     pub(super) fn give_up_on_payloads(&mut self) {
-        for Piece { span, source, disguise } in mem::take(&mut self.payloads) {
+        for Payload { span, source, disguise } in mem::take(&mut self.payloads) {
             let decoded = self.decoded[span].to_owned();
             let hidden = decoded.clone();
             self.push(Report { kind: Kind::NestedEncoding, source, place: None, disguise, hidden, decoded });
@@ -110,17 +111,17 @@ impl Haul {
 
     /// All the payloads as one view, in the order of their sources.
     pub(super) fn into_view(mut self) -> Option<View> {
-        self.payloads.sort_by_key(|piece| piece.source.start);
+        self.payloads.sort_by_key(|payload| payload.source.start);
         let (mut text, mut reached) = (String::new(), 0);
-        for piece in &mut self.payloads {
+        for payload in &mut self.payloads {
             if !text.is_empty() {
                 text.push_str(SEPARATOR);
             }
             let start = text.len();
-            text.push_str(&self.decoded[piece.span.clone()]);
-            piece.span = start..text.len();
-            reached = piece.source.end.max(reached);
-            piece.source.end = reached;
+            text.push_str(&self.decoded[payload.span.clone()]);
+            payload.span = start..text.len();
+            reached = payload.source.end.max(reached);
+            payload.source.end = reached;
         }
         (!text.is_empty()).then(|| View::new(text, self.payloads))
     }

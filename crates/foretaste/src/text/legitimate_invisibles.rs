@@ -1,4 +1,5 @@
-//! The invisible characters that emoji and scripts are spelled with.
+//! Emoji and many scripts are spelled with invisible characters, so reporting every one would flag ordinary
+//! text. This module recognises the legitimate uses.
 
 use icu_properties::props::{Emoji, EmojiModifier, ExtendedPictographic, Ideographic, Math, Script};
 

@@ -1,4 +1,5 @@
-//! Removes NULs, U+FFFD, the CR of CRLF and control characters that mean nothing to a reader.
+//! A NUL or another control character in a word is drawn as nothing, but makes it a different word to a
+//! tokenizer. This pass removes them, with U+FFFD and the CR of CRLF.
 
 use std::ops::Range;
 
@@ -13,20 +14,20 @@ pub(super) fn strip(pass: &mut Pass) {
     let mut from = 0;
     let may_start = |b: u8| ((b < 0x20) & (b != b'\n') & (b != b'\t')) | (b == 0x7F) | (b == 0xC2) | (b == 0xEF);
     while let Some(at) = find_byte(text, from, may_start) {
-        from = run_end(text, at, is_debris);
+        from = run_end(text, at, is_stray_control);
         if from > at {
-            gaps.close(pass, at..from, is_debris);
+            gaps.close(pass, at..from, is_stray_control);
             continue;
         }
         from += char_at(text, at).map_or(1, char::len_utf8);
-        if text[at..].starts_with('\r') && text[run_end(text, from, is_debris)..].starts_with('\n') {
+        if text[at..].starts_with('\r') && text[run_end(text, from, is_stray_control)..].starts_with('\n') {
             pass.delete(at..from);
         }
     }
 }
 
 /// Leaves white space, and the controls that a terminal acts on, to later passes.
-fn is_debris(c: char) -> bool {
+fn is_stray_control(c: char) -> bool {
     c == '\u{FFFD}' || (c.is_control() && !c.is_whitespace() && !matches!(c, '\x07' | '\x08' | '\x1B' | '\u{9B}'))
 }
 

@@ -1,4 +1,5 @@
-//! Applies NFKC one cluster at a time, so that each change maps back to its own characters.
+//! Full-width and mathematical letters read as ordinary ones, but are other tokens. This pass applies NFKC,
+//! one cluster at a time so that each change maps back to its own characters.
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::{
