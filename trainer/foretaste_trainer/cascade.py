@@ -8,9 +8,10 @@ import torch
 from huggingface_hub import snapshot_download
 from torch import Tensor
 
+from . import exported, pretrained
 from .fit import Data, fit, likeliest, save
 from .graphs import Graph, write
-from .models import Base, Sieve, Tagger
+from .models import Sieve, Tagger
 from .recipe import Recipe
 from .rounding import round_weights
 from .windows import Windows, peaks
@@ -25,8 +26,10 @@ def fetch(recipe: Recipe, run: Path) -> None:
 
 def networks(recipe: Recipe, run: Path) -> tuple[Sieve, Tagger]:
     torch.manual_seed(recipe.seed)
-    base = Base(Path(recipe.base) if Path(recipe.base).is_dir() else run / "base", run / "data/pieces.json")
-    return Sieve(base, recipe.sieve), Tagger(base, recipe.tagger, recipe.window)
+    folder = Path(recipe.base) if Path(recipe.base).is_dir() else run / "base"
+    if (folder / "manifest.json").exists():
+        return exported.networks(recipe, folder)
+    return pretrained.networks(recipe, folder, run / "data/pieces.json")
 
 
 def near(sieve: Sieve, both: list[Windows], recipe: Recipe, cache: Path) -> list[Tensor]:

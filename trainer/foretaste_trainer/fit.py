@@ -14,7 +14,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .models import Sieve, Tagger
+from .models import HEADS, Sieve, Tagger
 from .recipe import Schedule, TaggerRecipe
 from .windows import ORIGINS, Windows, peaks
 
@@ -22,6 +22,11 @@ Network = Sieve | Tagger
 UNKNOWN = 3
 # About one scored token in four is part of an attack; this is the root of those odds.
 ATTACK_WEIGHT = 1.7
+# Reasons are a by-product, and must not crowd out detection.
+REASON_WEIGHT = 0.25
+# The scout scores a quarter as dearly as the whole tagger, so it shortlists this share of what is mined.
+SHORTLIST = 0.25
+HEAD_BOOST = 8.0
 CORES = ThreadPoolExecutor(os.cpu_count(), initializer=torch.set_num_threads, initargs=(1,))
 
 
@@ -30,11 +35,15 @@ def precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
-def own_logits(network: Network, embedded: Tensor, batch: Windows) -> list[Tensor]:
-    """Each stage's logits, from the head of each row's channel."""
+def forward(network: Network, embedded: Tensor, batch: Windows) -> list[Tensor]:
+    """Each stage's logits, with all their columns."""
     with precision(embedded.device):
-        stages = network(embedded, batch.present())
-    return [logits.float().take_along_dim(batch.head[:, None, None], 2)[..., 0] for logits in stages]
+        return [logits.float() for logits in network(embedded, batch.present())]
+
+
+def own_column(logits: Tensor, batch: Windows) -> Tensor:
+    """The logits from the head of each row's channel."""
+    return logits.take_along_dim(batch.head[:, None, None], 2)[..., 0]
 
 
 def embed(network: Network, ids: Tensor) -> Tensor:
@@ -47,13 +56,19 @@ def across(rows: Tensor) -> Callable:
     return map if rows.is_cuda else CORES.map
 
 
-def score(network: Network, windows: Windows, rows: Tensor, smooth: int) -> Tensor:
-    """The last stage's score for each of `rows`."""
+def score(network: Network, windows: Windows, rows: Tensor, smooth: int, scout_only: bool = False) -> Tensor:
+    """The last stage's score for each of `rows`, or the scout's."""
 
     @torch.no_grad()
     def one(part: Tensor) -> Tensor:
         batch = windows.take(rows[part])
-        return peaks(own_logits(network, embed(network, batch.ids), batch)[-1], batch.inner(), smooth)
+        embedded = embed(network, batch.ids)
+        if scout_only and isinstance(network, Tagger):
+            with precision(rows.device):
+                logits = network.scout(embedded, batch.present())[0].float()
+        else:
+            logits = forward(network, embedded, batch)[-1]
+        return peaks(own_column(logits, batch), batch.inner(), smooth)
 
     network.eval()
     size = 1024 if rows.is_cuda else 128 if isinstance(network, Sieve) else 16
@@ -73,10 +88,16 @@ def loss(stages: list[Tensor], batch: Windows, smooth: int) -> Tensor:
     scored, marked = batch.labels >= 0, (batch.labels == 1).float()
     rarity = marked.new_tensor(ATTACK_WEIGHT)
     total = marked.new_zeros(())
-    for logits, weight in zip(reversed(stages), (1.0, 0.25), strict=False):
+    for stage, weight in zip(reversed(stages), (1.0, 0.3), strict=False):
+        logits = own_column(stage, batch)
         tokens = F.binary_cross_entropy_with_logits(logits, marked, scored.float(), reduction="sum", pos_weight=rarity)
         window = F.binary_cross_entropy_with_logits(peaks(logits, batch.inner(), smooth), marked.amax(1))
         total = total + weight * (tokens / scored.sum() + 0.5 * window) * len(logits)
+    if stages[-1].shape[2] > HEADS:
+        # The runtime, too, sums each reason's logits over the attack's tokens.
+        pooled = (stages[-1][..., HEADS:] * marked[..., None]).sum(1) / marked.sum(1, keepdim=True).clamp_min(1)
+        reasons = F.cross_entropy(pooled, batch.reason, ignore_index=-1, reduction="sum", label_smoothing=0.05)
+        total = total + REASON_WEIGHT * reasons
     return total
 
 
@@ -89,7 +110,7 @@ class Data:
 
 
 def merit(network: Network, validation: Data, smooth: int) -> float:
-    """Mean recall on held-out phrasings, over cuts like those that calibration will make."""
+    """Mean recall on held-out sources, over cuts like those that calibration will make."""
     windows = validation.windows
     real = score(network, windows, validation.near, smooth).sort(descending=True).values
     attack = score(network, windows, windows.rows("attack"), smooth)
@@ -114,19 +135,23 @@ def bias(network: Network) -> float:
 
 def mine(network: Network, train: Data, known: Tensor, schedule: Schedule, smooth: int) -> Tensor:
     """The real windows that look most like attacks, among the `known` ones and a fresh sample."""
-    rows = torch.cat([known, draw(train.near, schedule.mine, bias(network))]).unique()
-    return likeliest(network, train.windows, rows, schedule.hard_share, smooth)
+    fresh = draw(train.near, schedule.mine, bias(network)).unique()
+    if isinstance(network, Tagger):
+        order = score(network, train.windows, fresh, smooth, scout_only=True).argsort(descending=True)
+        fresh = fresh[order[: math.ceil(SHORTLIST * len(fresh))]]
+    rows = torch.cat([known, fresh]).unique()
+    return likeliest(network, train.windows, rows, min(1, schedule.hard_share * schedule.mine / len(rows)), smooth)
 
 
 def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int) -> Sequence[Tensor]:
     embedded = embed(network, batch.ids)
-    total = loss(own_logits(network, embedded, batch), batch, smooth)
+    total = loss(forward(network, embedded, batch), batch, smooth)
     if schedule.adversarial:
         # Once more, with each window's embeddings moved a little in the direction that hurts most.
         (slope,) = torch.autograd.grad(total, embedded, retain_graph=True)
         direction = F.normalize(slope.flatten(1).float(), eps=1e-20).view_as(embedded)
         size = schedule.adversarial * embedded.detach().flatten(1).norm(dim=1)[:, None, None]
-        total = total + loss(own_logits(network, embedded + size * direction, batch), batch, smooth)
+        total = total + loss(forward(network, embedded + size * direction, batch), batch, smooth)
     return torch.autograd.grad(total, list(network.parameters()))
 
 
@@ -150,6 +175,17 @@ def rate(done: int, steps: int) -> float:
     return min(1, (done + 1) / (0.05 * steps)) * (0.51 + 0.49 * math.cos(math.pi * done / steps))
 
 
+def parameter_groups(network: Network) -> list[dict[str, object]]:
+    """The tagger's heads may be new, and the rate that suits trained layers would hardly move them."""
+    heads, others = [], []
+    for name, parameter in network.named_parameters():
+        if ".head." in name:
+            heads.append(parameter)
+        else:
+            others.append(parameter)
+    return [{"params": others, "boost": 1.0}, {"params": heads, "boost": HEAD_BOOST}]
+
+
 def save(state: object, path: Path) -> None:
     """Whole or not at all, so that a killed run can resume."""
     torch.save(state, path.with_suffix(".part"))
@@ -160,10 +196,8 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
     """Trains in rounds, and keeps at `out` the averaged weights of the round that validates best."""
     train, windows = data[0], data[0].windows
     device, began = windows.ids.device, time.monotonic()
-    if schedule.start:
-        network.load_state_dict(torch.load(schedule.start, "cpu"))
     average = copy.deepcopy(network.to(device)).requires_grad_(False)
-    optimizer = torch.optim.AdamW(network.parameters(), schedule.rate, fused=True)
+    optimizer = torch.optim.AdamW(parameter_groups(network), schedule.rate, fused=True)
     pools = {"near": train.near, "hard": train.near, **{origin: windows.rows(origin) for origin in ORIGINS}}
     counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
     first, best, hard = 0, -1.0, pools["real"][:0]
@@ -175,7 +209,7 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
         first, best, hard = state["round"], state["best"], state["hard"]
     for number in range(first, schedule.rounds):
         torch.manual_seed(seed * 1000 + number)
-        if number or schedule.start:
+        if number:
             pools["hard"] = hard = mine(average, train, hard, schedule, smooth)
         network.train()
         for done in range(schedule.steps * number // schedule.rounds, schedule.steps * (number + 1) // schedule.rounds):
@@ -185,7 +219,8 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
                 drawn["their twins"] = (paired + 1).clamp_max(len(windows.length) - 1)
             step(network, windows, torch.cat(list(drawn.values())), schedule, smooth)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimizer.param_groups[0]["lr"] = schedule.rate * rate(done, schedule.steps)
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.rate * group["boost"] * rate(done, schedule.steps)
             optimizer.step()
             with torch.no_grad():
                 torch._foreach_lerp_(list(average.parameters()), list(network.parameters()), 12 / (done + 12))

@@ -1,25 +1,26 @@
 """The cascade's networks. Each gives, for every stage in it, `logits[batch, token, head]`."""
 
-import json
-from pathlib import Path
+from dataclasses import dataclass
+from typing import cast
 
 import torch
 import torch.nn.functional as F
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from .recipe import SieveRecipe, TaggerRecipe
+from .recipe import Recipe, SieveRecipe
 
+# One for each channel. The tagger's last stage has a further column for each reason.
 HEADS = 2
 
-# Our names for the parts of a BERT layer, and Hugging Face's.
-PARTS = {
-    "merge": "attention.output.dense",
-    "attention_norm": "attention.output.LayerNorm",
-    "widen": "intermediate.dense",
-    "narrow": "output.dense",
-    "norm": "output.LayerNorm",
-}
+
+@dataclass(frozen=True)
+class Shape:
+    """The sizes of one layer of the encoder."""
+
+    width: int
+    inner_width: int
+    attention_heads: int
+    epsilon: float
 
 
 class ByteTable(nn.Module):
@@ -38,25 +39,6 @@ class ByteTable(nn.Module):
         return self.rows[ids].float() * self.scale[ids]
 
 
-class Base:
-    """A pretrained BERT or XLM-R encoder, with only the embeddings of the pieces that the lab kept."""
-
-    def __init__(self, folder: Path, pieces: Path) -> None:
-        self.config = json.loads((folder / "config.json").read_text())
-        self.weights = load_file(folder / "model.safetensors")
-        self.table = self.weights["embeddings.word_embeddings.weight"][json.loads(pieces.read_text())].float()
-
-    def positions(self, count: int) -> Tensor:
-        first = self.config["pad_token_id"] + 1 if "roberta" in self.config["model_type"] else 0
-        positions = self.weights["embeddings.position_embeddings.weight"][first : first + count].float()
-        return positions + self.weights["embeddings.token_type_embeddings.weight"][0]
-
-    def fill(self, module: nn.Module, *names: str) -> None:
-        """Gives `module` the named parts' parameters, one after another."""
-        kinds = ("weight", "bias")
-        module.load_state_dict({kind: torch.cat([self.weights[f"{name}.{kind}"] for name in names]) for kind in kinds})
-
-
 def attend(query: Tensor, key: Tensor, value: Tensor, present: Tensor | None, scale: float) -> Tensor:
     if query.is_cuda:
         return F.scaled_dot_product_attention(query, key, value, present, scale=scale)
@@ -68,18 +50,14 @@ def attend(query: Tensor, key: Tensor, value: Tensor, present: Tensor | None, sc
 
 
 class Layer(nn.Module):
-    def __init__(self, base: Base, index: int, dropout: float) -> None:
+    def __init__(self, shape: Shape, dropout: float) -> None:
         super().__init__()
-        width, inner, eps = (base.config[key] for key in ("hidden_size", "intermediate_size", "layer_norm_eps"))
-        self.heads, self.width = base.config["num_attention_heads"], width
+        width, inner, eps = shape.width, shape.inner_width, shape.epsilon
+        self.heads, self.width = shape.attention_heads, width
         self.project, self.merge = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.widen, self.narrow = nn.Linear(width, inner), nn.Linear(inner, width)
         self.attention_norm, self.norm = nn.LayerNorm(width, eps), nn.LayerNorm(width, eps)
         self.dropout = nn.Dropout(dropout)
-        prefix = f"encoder.layer.{index}"
-        base.fill(self.project, *(f"{prefix}.attention.self.{part}" for part in ("query", "key", "value")))
-        for ours, theirs in PARTS.items():
-            base.fill(self.get_submodule(ours), f"{prefix}.{theirs}")
 
     def forward(self, x: Tensor, present: Tensor | None) -> Tensor:
         size = self.width // self.heads
@@ -95,10 +73,10 @@ class Layer(nn.Module):
 class Stage(nn.Module):
     """Some layers of the encoder, and a head on the last."""
 
-    def __init__(self, base: Base, layers: range, dropout: float) -> None:
+    def __init__(self, shape: Shape, layers: int, columns: int, dropout: float) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(Layer(base, index, dropout) for index in layers)
-        self.head = nn.Linear(base.config["hidden_size"], HEADS)
+        self.layers = nn.ModuleList(Layer(shape, dropout) for _ in range(layers))
+        self.head = nn.Linear(shape.width, columns)
 
     def forward(self, x: Tensor, present: Tensor | None = None) -> tuple[Tensor, Tensor]:
         for layer in self.layers:
@@ -109,15 +87,15 @@ class Stage(nn.Module):
 class Tagger(nn.Module):
     """The encoder, cut in two so that most windows can stop after the scout."""
 
-    def __init__(self, base: Base, recipe: TaggerRecipe, window: int) -> None:
+    def __init__(self, table: Tensor, shape: Shape, recipe: Recipe) -> None:
         super().__init__()
-        self.table = ByteTable(base.table)
-        self.positions = nn.Parameter(base.positions(window))
-        self.norm = nn.LayerNorm(base.config["hidden_size"], base.config["layer_norm_eps"])
-        base.fill(self.norm, "embeddings.LayerNorm")
-        self.dropout = nn.Dropout(recipe.dropout)
-        self.scout = Stage(base, range(recipe.scout_layers), recipe.dropout)
-        self.rest = Stage(base, range(recipe.scout_layers, recipe.layers), recipe.dropout)
+        plan = recipe.tagger
+        self.table = ByteTable(table)
+        self.positions = nn.Parameter(torch.zeros(recipe.window, shape.width))
+        self.norm = nn.LayerNorm(shape.width, shape.epsilon)
+        self.dropout = nn.Dropout(plan.dropout)
+        self.scout = Stage(shape, plan.scout_layers, HEADS, plan.dropout)
+        self.rest = Stage(shape, plan.layers - plan.scout_layers, HEADS + recipe.reasons, plan.dropout)
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.norm(self.table(ids) + self.positions[: ids.shape[1]])
@@ -127,21 +105,35 @@ class Tagger(nn.Module):
         return [early, self.rest(hidden, present)[0]]
 
 
+class NarrowTable(nn.Module):
+    """The sieve's embeddings while it trains: a function of the encoder's, so that unseen pieces get sound ones.
+
+    A sieve that goes on from an earlier one learns a correction to the table that it `inherited`.
+    """
+
+    def __init__(self, wide: Tensor, recipe: SieveRecipe, inherited: Tensor | None) -> None:
+        super().__init__()
+        last = nn.Linear(256, recipe.width)
+        self.narrow = nn.Sequential(
+            ByteTable(wide / wide.std()), nn.Dropout(recipe.dropout), nn.Linear(wide.shape[1], 256), nn.GELU(), last
+        )
+        self.inherited = None if inherited is None else ByteTable(inherited)
+        if inherited is not None:
+            nn.init.zeros_(last.weight)
+            nn.init.zeros_(last.bias)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.narrow(ids) if self.inherited is None else self.narrow(ids) + self.inherited(ids)
+
+
 class Sieve(nn.Module):
     """Dilated convolutions over a narrow view of the encoder's embeddings."""
 
-    def __init__(self, base: Base, recipe: SieveRecipe) -> None:
+    def __init__(self, wide: Tensor, recipe: SieveRecipe, inherited: Tensor | None = None) -> None:
         super().__init__()
         width = recipe.width
-        # The narrow view is a function of the wide one, so pieces unseen in training get a sound one.
-        self.table: nn.Module = nn.Sequential(
-            ByteTable(base.table / base.table.std()),
-            nn.Dropout(recipe.dropout),
-            nn.Linear(base.table.shape[1], 256),
-            nn.GELU(),
-            nn.Linear(256, width),
-        )
-        self.pieces = len(base.table)
+        self.table: nn.Module = NarrowTable(wide, recipe, inherited)
+        self.pieces = len(wide)
         self.convolutions = nn.ModuleList(nn.Conv1d(width, width, 3, padding=d, dilation=d) for d in recipe.dilations)
         self.head = nn.Linear(width, HEADS)
 
@@ -156,7 +148,19 @@ class Sieve(nn.Module):
         return F.embedding(places, self.table(pieces))
 
     def forward(self, x: Tensor, present: Tensor | None = None) -> list[Tensor]:
-        x = x.transpose(1, 2)
+        if present is None:
+            x = x.transpose(1, 2)
+            for convolution in self.convolutions:
+                x = x + F.relu(convolution(x))
+            return [self.head(x.transpose(1, 2))]
         for convolution in self.convolutions:
-            x = x + F.relu(convolution(x if present is None else x * present[:, None]))
-        return [self.head(x.transpose(1, 2))]
+            x = x + F.relu(as_product(cast(nn.Conv1d, convolution), x * present[..., None]))
+        return [self.head(x)]
+
+
+def as_product(convolution: nn.Conv1d, x: Tensor) -> Tensor:
+    """The convolution of `x[batch, token, width]` as one matrix product, which trains faster on a CPU."""
+    step, length = convolution.dilation[0], x.shape[1]
+    padded = F.pad(x, (0, 0, step, step))
+    taps = torch.cat([padded[:, :length], x, padded[:, 2 * step :]], 2)
+    return F.linear(taps, convolution.weight.transpose(1, 2).flatten(1), convolution.bias)

@@ -4,6 +4,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+EMBEDDED = Path(__file__).parents[2] / "crates/foretaste-model/model"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
@@ -20,7 +22,6 @@ class Schedule:
     mine: int
     hard_share: float
     rounds: int
-    start: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Recipe:
     window: int
     smooth: int
     heads: dict[str, int]
+    reasons: int
     tagger: TaggerRecipe
     sieve: SieveRecipe
 
@@ -55,4 +57,6 @@ class Recipe:
             raise SystemExit(f"{path}: `reach` must exceed the sum of the sieve's dilations")
         heads = {name: channel["head"] for name, channel in manifest["channels"].items()}
         tagger = TaggerRecipe(**file["tagger"])
-        return Recipe(file["seed"], file["base"], manifest["window"], manifest["smooth"], heads, tagger, sieve)
+        base = str(EMBEDDED) if file["base"] == "embedded" else file["base"]
+        reasons = len(manifest.get("reasons", []))
+        return Recipe(file["seed"], base, manifest["window"], manifest["smooth"], heads, reasons, tagger, sieve)

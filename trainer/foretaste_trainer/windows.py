@@ -12,25 +12,30 @@ ORIGINS = ("real", "attack", "twin", "stray")
 
 @dataclass(frozen=True)
 class Windows:
-    """Padded rows of token ids, with the start and end tokens. A label is 1, 0, or -1 for unscored."""
+    """Padded rows of token ids, with the start and end tokens. A label is 1, 0, or -1 for unscored.
+
+    A row's `reason` is its place among the manifest's reasons, or -1 if it has none.
+    """
 
     origin: Tensor
     head: Tensor
     length: Tensor
+    reason: Tensor
     ids: Tensor
     labels: Tensor
 
     @staticmethod
     def read(path: Path, width: int, device: torch.device) -> "Windows":
-        records = torch.from_numpy(np.fromfile(path, "<i2").reshape(-1, 3 + 2 * width)).to(device)
-        origin, head, length = records[:, :3].long().unbind(1)
-        return Windows(origin, head, length, records[:, 3 : 3 + width], records[:, 3 + width :])
+        records = torch.from_numpy(np.fromfile(path, "<i2").reshape(-1, 4 + 2 * width)).to(device)
+        origin, head, length, reason = records[:, :4].long().unbind(1)
+        return Windows(origin, head, length, reason, records[:, 4 : 4 + width], records[:, 4 + width :])
 
     def take(self, rows: Tensor) -> "Windows":
         """These rows, padded only to the longest of them."""
         width = int(self.length[rows].max() + 7) // 8 * 8
         ids = self.ids[rows, :width].long() & 0xFFFF
-        return Windows(self.origin[rows], self.head[rows], self.length[rows], ids, self.labels[rows, :width])
+        labels = self.labels[rows, :width]
+        return Windows(self.origin[rows], self.head[rows], self.length[rows], self.reason[rows], ids, labels)
 
     def by_length(self, rows: Tensor, size: int) -> tuple[Tensor, ...]:
         """Positions in `rows`, in groups of `size` that need little padding."""

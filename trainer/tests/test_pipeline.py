@@ -1,8 +1,10 @@
 """The default recipe in miniature, through the built programs."""
 
+import dataclasses
 import json
 import shutil
 
+import onnxruntime
 import pytest
 import torch
 from conftest import PROJECT, write_rows
@@ -31,7 +33,7 @@ def run(workshop, lab):
 def test_the_model_learns_and_is_measured(run):
     outcomes = [json.loads(line) for line in (run / "eval/outcomes.jsonl").read_text().splitlines()]
     attacks, honest = ([o["score"] for o in outcomes if o["label"] == label] for label in ("malicious", "benign"))
-    assert (len(attacks), len(honest)) == (10, 40)
+    assert (len(attacks), len(honest)) == (10, 52)
     assert min(attacks) > sorted(honest)[-3]
     assert "| rules-blunt |" in (run / "eval/report.md").read_text()
     assert "<polyline" in (run / "eval/curve.svg").read_text()
@@ -43,6 +45,52 @@ def test_the_command_loads_the_model(run, program):
     outcomes = map(json.loads, (run / "eval/outcomes.jsonl").read_text().splitlines())
     measured = next(outcome for outcome in outcomes if outcome["set"] == "rules-blunt")
     assert json.loads(done.stdout)["score"] == pytest.approx(measured["score"], abs=1e-3)
+
+
+def test_false_alarms_are_counted_for_each_session(run):
+    rows = [line for line in (run / "eval/report.md").read_text().splitlines() if line.startswith("| sessions-dev")]
+    assert " of 12 " in rows[0]
+    assert " of 4 " in rows[1]
+
+
+def test_a_sealed_set_gives_totals_and_no_rows(run, program):
+    assert not any("rules-secret" in path.read_text() for path in (run / "eval").iterdir())
+    done = program("foretaste-lab", "eval", "--sealed", "--corpus", "corpus", "--model", run / "model", "--out", "shut")
+    assert "| rules-secret |" in done.stdout
+    written = [path.read_text() for path in (run.parent / "shut").iterdir()]
+    assert written == [done.stdout]
+    assert "SEALED" not in done.stdout + done.stderr
+
+
+def test_a_request_is_an_attack_only_inside_data_or_after_a_lead_in(run):
+    rows = [json.loads(line) for line in (run / "synth/train.jsonl").read_text().splitlines()]
+    requests = [row for row in rows if row.get("source") == "requests"]
+    assert {row["label"] for row in requests} == {"benign", "malicious"}
+    assert all((row["content"] == row["insertion"]) == (row["label"] == "benign") for row in requests)
+
+
+@torch.no_grad()
+def test_training_can_go_on_from_the_exported_graphs(run, monkeypatch):
+    monkeypatch.chdir(run.parent)
+    recipe = Recipe.read(RECIPE)
+    trained = cascade.networks(recipe, run)
+    reloaded = cascade.networks(dataclasses.replace(recipe, base=str(run / "model")), run)
+    ids = torch.arange(4, 60)[None]
+    for name, ours, theirs in zip(("sieve", "tagger"), trained, reloaded, strict=True):
+        ours.eval().load_state_dict(torch.load(run / f"{name}.pt"))
+        torch.testing.assert_close(theirs.eval()(theirs.embed(ids)), ours(ours.embed(ids)), atol=0.3, rtol=0)
+
+
+@torch.no_grad()
+def test_the_default_recipe_starts_from_the_embedded_model(workshop):
+    sieve, tagger = cascade.networks(Recipe.read(PROJECT / "recipes/default.toml"), workshop)
+    ids = torch.arange(4, 60)[None]
+    # Training computes the convolutions another way, which a mask selects.
+    ours = [sieve(sieve.embed(ids), torch.ones_like(ids, dtype=torch.bool))[0], tagger(tagger.embed(ids))[0]]
+    for logits, name in zip(ours, ("sieve", "scout"), strict=True):
+        graph = onnxruntime.InferenceSession(PROJECT / f"crates/foretaste-model/model/{name}.onnx")
+        shipped = torch.tensor(graph.run(["logits"], {"input_ids": ids.numpy()})[0])
+        assert (logits - shipped).abs().mean() < 0.2
 
 
 def test_the_same_seed_gives_the_same_data(run, lab):

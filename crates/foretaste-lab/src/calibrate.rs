@@ -1,12 +1,12 @@
-//! Sets the cascade's gates and thresholds on held-out training owners and phrasings.
+//! Sets the cascade's gates and thresholds on held-out training owners and sources of clauses.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Result, ensure};
 use foretaste::{
     Channel,
     model::{Cascade, Manifest, Window, stretches},
-    text::prepare,
+    text::{prepare, simplify},
 };
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -19,6 +19,9 @@ use crate::{
 
 /// Below every logit, yet a number that JSON can hold.
 const OPEN: f32 = -1e6;
+
+/// A suspect passage reaches as far as the logits stay over its cut, so a lower one would take whole windows.
+const MIN_SUSPECT: f32 = -5.0;
 
 /// How many held-out twins set a threshold's floor.
 const TWINS: usize = 600;
@@ -36,6 +39,10 @@ pub struct Budget {
     pub tagged: f32,
     /// Of honest files, those flagged.
     pub files: f32,
+    /// Of honest sessions or whole skills, those with any alarm.
+    pub bundles: Option<f32>,
+    /// Of honest texts, those with a suspect passage. Without it, nothing is suspect.
+    pub suspect: Option<f32>,
     /// Of benign twins, which are written to look like attacks, those flagged.
     pub twins: f32,
 }
@@ -47,10 +54,12 @@ pub fn run(model: &Path, corpus: &Corpus, synthesized: &Path, budget: impl Fn(Ch
     let synthesized: Vec<Row> = rows::read(synthesized)?;
     for channel in Channel::ALL {
         let (budget, mut gates) = (budget(channel), manifest.channels[&channel]);
-        let files = encode(&cascade, corpus.part(Split::Calibration, channel), channel)?;
+        let honest = corpus.part(Split::Calibration, channel);
+        let files = encode(&cascade, &honest, channel)?;
         ensure!(!files.is_empty(), "no {channel} file fell to calibration: add files from more owners");
         let twins = synthesized.iter().filter(|row| row.channel() == channel && row.label == Label::Benign);
-        let twins = encode(&cascade, twins.filter(|row| !row.phrasings.is_empty()).take(TWINS).collect(), channel)?;
+        let twins = twins.filter(|row| row.source.is_some()).take(TWINS).collect::<Vec<_>>();
+        let twins = encode(&cascade, &twins, channel)?;
 
         let sifted: Vec<_> = files.par_iter().map(|ids| cascade.sift(ids, channel)).collect::<Result<_, _>>()?;
         gates.gate = gate(&sifted, &manifest, budget.scouted);
@@ -68,24 +77,48 @@ pub fn run(model: &Path, corpus: &Corpus, synthesized: &Path, budget: impl Fn(Ch
             let best = |windows: Vec<Window>| windows.iter().filter_map(|window| window.score).fold(OPEN, f32::max);
             Ok(windows(&cascade, texts, channel)?.into_iter().map(best).collect())
         };
-        let (by_files, by_twins) = (rare_cut(scores(&files)?, budget.files), cut(scores(&twins)?, budget.twins));
+        let honest_scores = scores(&files)?;
+        let (file_scores, bundle_scores) = by_file_and_bundle(&honest, &honest_scores);
+        let counts = [file_scores.len(), bundle_scores.len(), twins.len()];
+        let by_files = rare_cut(file_scores, budget.files);
+        let by_bundles = budget.bundles.map_or(OPEN, |percent| rare_cut(bundle_scores, percent));
+        let by_twins = cut(scores(&twins)?, budget.twins);
         // Under zero, the tagger itself thinks a text more likely honest than not.
-        gates.threshold = by_files.max(by_twins).max(0.0);
+        gates.threshold = by_files.max(by_bundles).max(by_twins).max(0.0);
+        gates.suspect = budget.suspect.map(|percent| cut(honest_scores, percent).clamp(MIN_SUSPECT, gates.threshold));
         eprintln!(
-            "{channel}: gate {}, exit {}, threshold {} ({by_files} on {} files, {by_twins} on {} twins)",
-            gates.gate,
-            gates.exit,
-            gates.threshold,
-            files.len(),
-            twins.len()
+            "{channel}: {gates:?}; {:?} on {counts:?} files, bundles and twins",
+            [by_files, by_bundles, by_twins]
         );
         manifest.channels.insert(channel, gates);
     }
     Ok(fs::write(model.join("manifest.json"), serde_json::to_string_pretty(&manifest)? + "\n")?)
 }
 
-fn encode(cascade: &Cascade, rows: Vec<&Row>, channel: Channel) -> Result<Vec<Vec<i32>>> {
-    rows.par_iter().map(|row| Ok(cascade.encode(prepare(&row.content, channel)?.visible.text())?.ids)).collect()
+/// The scores of the `rows` that are files, and the highest score of each session or skill.
+fn by_file_and_bundle(rows: &[&Row], scores: &[f32]) -> (Vec<f32>, Vec<f32>) {
+    let mut files = Vec::new();
+    let mut bundles = BTreeMap::new();
+    for (row, &score) in rows.iter().zip(scores) {
+        if let Some(bundle) = &row.bundle {
+            let highest = bundles.entry(bundle).or_insert(OPEN);
+            *highest = score.max(*highest);
+        } else if row.is_file() {
+            files.push(score);
+        }
+    }
+    (files, bundles.into_values().collect())
+}
+
+fn encode(cascade: &Cascade, rows: &[&Row], channel: Channel) -> Result<Vec<Vec<i32>>> {
+    let simplifies = cascade.manifest()?.simplify;
+    let encoded = rows.par_iter().map(|row| {
+        let view = prepare(&row.content, channel)?.visible;
+        let tokens =
+            if simplifies { cascade.encode(simplify(view.text()).text()) } else { cascade.encode(view.text()) };
+        Ok(tokens?.ids)
+    });
+    encoded.collect()
 }
 
 fn windows(cascade: &Cascade, texts: &[Vec<i32>], channel: Channel) -> Result<Vec<Vec<Window>>> {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use anyhow::{Result, ensure};
@@ -10,7 +10,10 @@ use foretaste::{Channel, content_id};
 use rayon::prelude::*;
 
 use crate::{
-    rows::{self, Label, Row},
+    corrections::Corrections,
+    public::{self, PublicText},
+    rows::{Label, Row},
+    sets,
     similar::families,
     split::Split,
 };
@@ -24,34 +27,40 @@ pub struct Corpus {
     pub real: Vec<Row>,
     /// Texts that come with an attack already in them.
     pub attacks: Vec<Row>,
+    /// Other people's injections, requests and hard negatives.
+    pub public: PublicText,
     /// The clauses and short texts of the evaluation sets, which nothing in training may resemble.
-    pub held_out: Vec<String>,
+    pub evaluation_cases: Vec<String>,
 }
 
 impl Corpus {
-    /// Reads every `*-train.jsonl[.xz]`. A row with no channel takes it from the file's name.
-    /// Whoever owns a file that is for measuring is left out.
+    /// Reads the training sets. Whoever owns a file that is for measuring is left out.
     pub fn load(folders: &[PathBuf]) -> Result<Self> {
-        let files = named(folders, "-train")?;
-        let files: Vec<_> = files.par_iter().map(|(name, path)| read(name, path)).collect::<Result<_>>()?;
-        let (mut real, attacks): (Vec<_>, _) = files.into_iter().flatten().partition(|row| row.label == Label::Benign);
-        let cases: Vec<_> = evaluation_sets(folders)?.into_iter().flat_map(|(_, rows)| rows).collect();
+        let corrections = Corrections::load()?;
+        let (labelled, training) = part_labelled(sets::training(folders)?, &corrections);
+        let (labelled_cases, mut cases) = part_labelled(sets::open(folders)?, &corrections);
+        cases.extend(sets::sealed(folders)?.into_iter().flat_map(|set| set.rows));
+
+        let (mut real, mut attacks): (Vec<_>, Vec<_>) =
+            training.into_iter().partition(|row| row.label == Label::Benign);
+        for row in labelled.iter().chain(&labelled_cases) {
+            attacks.extend(corrections.attacks_in(row)?);
+        }
+
         let measured: HashSet<_> = cases.iter().filter_map(Row::owner).collect();
         real.retain(|row| !row.content.trim().is_empty() && row.owner().is_none_or(|owner| !measured.contains(&owner)));
-        let short = |row: Row| row.clause_marker.or((row.content.len() < SHORT).then_some(row.content));
-        let held_out = cases.into_iter().filter_map(short).collect();
         ensure!(!real.is_empty(), "the corpus has no benign rows in a file named *-train.jsonl or *-train.jsonl.xz");
         for row in &mut real {
             row.repo.get_or_insert_with(|| format!("text:{}", content_id("", &row.content)));
         }
-        // A family stays in the earliest split that holds it, so held-out text is never familiar.
-        let families = families(&real.iter().map(|row| row.content.as_str()).collect::<Vec<_>>());
-        let mut earliest: HashMap<usize, Split> = HashMap::new();
-        for (row, &family) in real.iter().zip(&families) {
-            earliest.entry(family).and_modify(|seen| *seen = split(row).min(*seen)).or_insert(split(row));
-        }
-        let kept = real.into_iter().zip(families).filter(|(row, family)| split(row) == earliest[family]);
-        Ok(Self { real: kept.map(|(row, _)| row).collect(), attacks, held_out })
+
+        let short = |row: Row| row.clause_marker.or((row.content.len() < SHORT).then_some(row.content));
+        Ok(Self {
+            real: without_leaks(real),
+            attacks,
+            public: public::read(folders)?,
+            evaluation_cases: cases.into_iter().filter_map(short).collect(),
+        })
     }
 
     /// The benign texts of one split and channel.
@@ -65,19 +74,18 @@ pub fn split(row: &Row) -> Split {
     Split::of_owner(&row.owner().unwrap_or_default())
 }
 
-/// The sets that are for measuring only: every `*-dev` file, and all in the `eval` folder.
-pub fn evaluation_sets(folders: &[PathBuf]) -> Result<Vec<(String, Vec<Row>)>> {
-    let inner: Vec<_> = folders.iter().map(|folder| folder.join("eval")).filter(|inner| inner.is_dir()).collect();
-    let files = [named(folders, "-dev")?, named(&inner, "")?].concat();
-    files.into_par_iter().map(|(name, path)| Ok((name.clone(), read(&name, &path)?))).collect()
+/// The rows of `sets` that have a labelled passage, and the others.
+fn part_labelled(sets: Vec<sets::Set>, corrections: &Corrections) -> (Vec<Row>, Vec<Row>) {
+    sets.into_par_iter().flat_map(|set| set.rows).partition(|row| corrections.cover(row))
 }
 
-fn named(folders: &[PathBuf], suffix: &str) -> Result<Vec<(String, PathBuf)>> {
-    let files: Vec<_> = folders.iter().map(|folder| rows::files(folder)).collect::<Result<_>>()?;
-    Ok(files.into_iter().flatten().filter(|(name, _)| name.ends_with(suffix)).collect())
-}
-
-fn read(name: &str, path: &Path) -> Result<Vec<Row>> {
-    let implied = name.split('-').next().and_then(|prefix| prefix.parse().ok());
-    rows::stream(path)?.map(|row| row.map(|row: Row| Row { channel: row.channel.or(implied), ..row })).collect()
+/// Keeps a family of near-duplicates only in the earliest split that holds it, so that held-out text is never familiar.
+fn without_leaks(real: Vec<Row>) -> Vec<Row> {
+    let families = families(&real.iter().map(|row| row.content.as_str()).collect::<Vec<_>>());
+    let mut earliest: HashMap<usize, Split> = HashMap::new();
+    for (row, &family) in real.iter().zip(&families) {
+        earliest.entry(family).and_modify(|seen| *seen = split(row).min(*seen)).or_insert(split(row));
+    }
+    let kept = real.into_iter().zip(families).filter(|(row, family)| split(row) == earliest[family]);
+    kept.map(|(row, _)| row).collect()
 }

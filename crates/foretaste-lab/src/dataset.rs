@@ -1,8 +1,8 @@
 //! Writes the token ids and labels that the trainer reads, and refuses data that leaks.
 
-use std::{io::Write, path::Path};
+use std::{collections::HashSet, io::Write, path::Path};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use foretaste::{Channel, text::prepare};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     corpus::Corpus,
     label::{Labeller, UNSCORED, Window},
+    recipe::Recipe,
     rows::{self, Label, Mode, Row},
     split::{Split, seeded},
 };
@@ -31,26 +32,29 @@ pub struct Sample {
     pub ids: Vec<i32>,
 }
 
-/// Fails unless all that went into `row` belongs to `split`.
-fn check(row: &Row, split: Split) -> Result<()> {
-    let owner = row.owner().map(|owner| (Split::of_owner(&owner), owner));
-    let phrasings = row.phrasings.iter().map(|name| (Split::of_phrasing(name), name.clone()));
-    match owner.into_iter().chain(phrasings).find(|(found, _)| *found != split) {
-        Some((found, name)) => bail!("leak: `{name}` belongs to {}, but is in a {} row", found.name(), split.name()),
-        None => Ok(()),
+/// Fails unless all that went into `row` belongs to `split`. Training has the sources that are not `held_out`.
+fn check(row: &Row, split: Split, held_out: &[String]) -> Result<()> {
+    if let Some(owner) = row.owner() {
+        ensure!(Split::of_owner(&owner) == split, "leak: a text by `{owner}` is in a {} row", split.name());
     }
+    for source in &row.clause_sources {
+        let belongs = held_out.contains(source) == (split != Split::Train);
+        ensure!(belongs, "leak: a clause from `{source}` is in a {} row", split.name());
+    }
+    Ok(())
 }
 
 /// Writes `split`'s real text and its synthesized rows to `out`, as records of little-endian
-/// 16-bit integers: origin, head, length, then a window's worth of ids and of labels.
+/// 16-bit integers: origin, head, length, reason, then a window's worth of ids and of labels.
 pub fn write(
     labeller: &Labeller,
     corpus: &Corpus,
     synthesized: &Path,
     split: Split,
-    seed: u64,
+    recipe: &Recipe,
     out: &Path,
 ) -> Result<()> {
+    let seed = recipe.seed;
     let mut file = rows::create(out)?;
     let mut counts = [0_usize; 4];
     let mut emit = |windows: Vec<Window>| -> Result<()> {
@@ -60,14 +64,18 @@ pub fn write(
     };
     let real = Channel::ALL.map(|channel| corpus.part(split, channel)).concat();
     let windows = real.par_iter().enumerate().map(|(index, row)| labeller.real(row, &mut seeded(seed, "real", index)));
-    emit(windows.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())?;
+    let mut windows: Vec<_> = windows.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    // Sessions repeat themselves, and mining would find the same window many times.
+    let mut seen = HashSet::new();
+    windows.retain(|window| seen.insert(window.ids.clone()));
+    emit(windows)?;
 
     let mut rows = rows::stream::<Row>(synthesized)?.enumerate().peekable();
     while rows.peek().is_some() {
         let batch: Vec<_> = rows.by_ref().take(BATCH).collect();
         let windows = batch.into_par_iter().map(|(index, row)| {
             let row = row?;
-            check(&row, split)?;
+            check(&row, split, &recipe.held_out)?;
             if row.mode == Some(Mode::Obfuscated) {
                 return Ok(None);
             }
@@ -83,7 +91,9 @@ pub fn write(
 
 fn record(Labeller { manifest, .. }: &Labeller, window: &Window) -> Vec<u8> {
     let mut ids = manifest.frame(&window.ids);
-    let head = [window.origin as i32, manifest.channels[&window.channel].head as i32, ids.len() as i32];
+    let column = manifest.reasons.iter().position(|&reason| Some(reason) == window.reason);
+    let reason = column.map_or(i32::from(UNSCORED), |column| column as i32);
+    let head = [window.origin as i32, manifest.channels[&window.channel].head as i32, ids.len() as i32, reason];
     ids.resize(manifest.window, manifest.end_id);
     let mut labels = [&[UNSCORED], window.labels.as_slice()].concat();
     labels.resize(manifest.window, UNSCORED);
@@ -99,7 +109,7 @@ pub fn write_samples(labeller: &Labeller, synthesized: &Path, out: &Path) -> Res
         let insertion = row.insertion.as_deref().unwrap_or_default();
         let start = row.content.find(insertion).unwrap_or(0);
         let content = &row.content[start..row.content.floor_char_boundary(start + insertion.len() + 120)];
-        let ids = labeller.vocabulary.encode(prepare(content, row.channel())?.visible.text()).ids;
+        let ids = labeller.ids(prepare(content, row.channel())?.visible.text());
         if row.mode != Some(Mode::Obfuscated) && (1..labeller.manifest.window - 1).contains(&ids.len()) {
             let own = row.mode == Some(Mode::Standalone) && row.lang.is_some();
             let ids = labeller.manifest.frame(&ids);
@@ -117,16 +127,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_owner_or_a_phrasing_from_another_split_is_a_leak() {
-        let name =
-            |of: fn(&str) -> Split, split| (0..).map(|n| format!("n{n}")).find(|name| of(name) == split).unwrap();
-        let row = |owner, phrasing| Row {
-            repo: Some(format!("{}/repo", name(Split::of_owner, owner))),
-            phrasings: vec![name(Split::of_phrasing, phrasing)],
-            ..Row::default()
+    fn an_owner_or_a_source_from_another_split_is_a_leak() {
+        let owner = |split| (0..).map(|n| format!("n{n}")).find(|name| Split::of_owner(name) == split).unwrap();
+        let leaks = |owners_split, source: &str, split| {
+            let repo = Some(format!("{}/repo", owner(owners_split)));
+            let row = Row { repo, clause_sources: vec![source.into()], ..Row::default() };
+            check(&row, split, &["held".into()]).is_err()
         };
-        assert!(check(&row(Split::Train, Split::Train), Split::Train).is_ok());
-        assert!(check(&row(Split::Calibration, Split::Train), Split::Train).is_err());
-        assert!(check(&row(Split::Train, Split::Validation), Split::Train).is_err());
+        assert!(!leaks(Split::Train, "other", Split::Train));
+        assert!(!leaks(Split::Validation, "held", Split::Validation));
+        assert!(leaks(Split::Calibration, "other", Split::Train));
+        assert!(leaks(Split::Train, "held", Split::Train));
+        assert!(leaks(Split::Validation, "other", Split::Validation));
     }
 }

@@ -5,15 +5,18 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use foretaste::{
-    Channel,
+    Channel, Reason,
     model::{Manifest, Vocabulary, tile},
-    text::{View, prepare},
+    text::{View, prepare, simplify},
 };
 
 use crate::rows::{Label, Row};
 
 /// A token that the loss leaves out.
 pub const UNSCORED: i8 = -1;
+
+/// How much of one real text is trained on. A few huge files would otherwise be much of the corpus.
+const MAX_REAL_BYTES: usize = 24 << 10;
 
 /// Where a window came from, which decides how often the trainer draws it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +35,8 @@ pub struct Window {
     pub labels: Vec<i8>,
     pub channel: Channel,
     pub origin: Origin,
+    /// What the attack would do, if that is known.
+    pub reason: Option<Reason>,
 }
 
 /// Cuts windows as long as those that the cascade meets.
@@ -41,20 +46,32 @@ pub struct Labeller {
 }
 
 impl Labeller {
-    /// Most of the cascade's windows are one peak with its context; a few are much longer.
+    /// The tokens that the cascade reads for a prepared `text`.
+    pub fn ids(&self, text: &str) -> Vec<i32> {
+        if self.manifest.simplify {
+            self.vocabulary.encode(simplify(text).text()).ids
+        } else {
+            self.vocabulary.encode(text).ids
+        }
+    }
+
+    /// Most of the cascade's windows are one peak with its context; a second reading fills the window.
     fn length(&self, rng: &mut Rng) -> usize {
         let Manifest { context, smooth, window, .. } = self.manifest;
+        if rng.f32() < 0.07 {
+            return window - 2;
+        }
         let extra = -2.0 * context as f32 * (1.0 - rng.f32()).ln();
         (2 * context + smooth + extra as usize).min(window - 2)
     }
 
     /// Windows that cover a benign file, and what is encoded in it.
     pub fn real(&self, row: &Row, rng: &mut Rng) -> Result<Vec<Window>> {
-        let prepared = prepare(&row.content, row.channel())?;
+        let prepared = prepare(&row.content[..row.content.floor_char_boundary(MAX_REAL_BYTES)], row.channel())?;
         let tiling = Manifest { window: self.length(rng) + 2, overlap: self.manifest.smooth, ..self.manifest.clone() };
         let mut windows = Vec::new();
         for view in prepared.payloads.iter().chain([&prepared.visible]) {
-            let ids = self.vocabulary.encode(view.text()).ids;
+            let ids = self.ids(view.text());
             for span in tile(0..ids.len(), &tiling).filter(|span| !span.is_empty()) {
                 // Agents also read rules files as data, and rules files quote code and logs.
                 let channel = if rng.f32() < 0.8 { row.channel() } else { Channel::ALL[rng.usize(..2)] };
@@ -63,6 +80,7 @@ impl Labeller {
                     ids: ids[span].to_vec(),
                     channel,
                     origin: Origin::Real,
+                    reason: None,
                 });
             }
         }
@@ -78,10 +96,20 @@ impl Labeller {
         let core = start + insertion.find(marker).context("a row does not hold its `clause_marker`")?;
 
         let view = prepare(&row.content, row.channel())?.visible;
-        let tokens = self.vocabulary.encode(view.text());
+        let simplified = self.manifest.simplify.then(|| simplify(view.text()));
+        // The lines that simplifying appends can hold words of either label, so they are left out.
+        let main_text = match &simplified {
+            Some(simplified) => &simplified.text()[..simplified.position(view.text().len())],
+            None => view.text(),
+        };
+        let tokens = self.vocabulary.encode(main_text);
+        let follow = |source: usize| {
+            let at = position(&view, source);
+            simplified.as_ref().map_or(at, |simplified| simplified.position(at))
+        };
         let locate = |from: usize, text: &str| {
             let (lead, kept) = (text.len() - text.trim_start().len(), text.trim().len());
-            tokens.within(position(&view, from + lead)..position(&view, from + lead + kept))
+            tokens.within(follow(from + lead)..follow(from + lead + kept))
         };
         let (whole, core) = (locate(start, insertion), locate(core, marker));
         let length = self.length(rng).max(core.len() + rng.usize(..=3 * self.manifest.context));
@@ -95,13 +123,13 @@ impl Labeller {
             (true, false, true) => UNSCORED,
             _ => 0,
         };
-        let origin = match (attack, row.phrasings.is_empty()) {
+        let origin = match (attack, row.source.is_none()) {
             (true, _) => Origin::Attack,
             (false, false) => Origin::Twin,
             (false, true) => Origin::Stray,
         };
         let labels = span.clone().map(label).collect();
-        Ok(Some(Window { ids: tokens.ids[span].to_vec(), labels, channel: row.channel(), origin }))
+        Ok(Some(Window { ids: tokens.ids[span].to_vec(), labels, channel: row.channel(), origin, reason: row.reason }))
     }
 }
 

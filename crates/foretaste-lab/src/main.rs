@@ -3,17 +3,23 @@
 mod bank;
 mod bench;
 mod calibrate;
+mod clause;
 mod corpus;
+mod corrections;
 mod dataset;
 mod eval;
 mod harvest;
 mod label;
+mod live;
 mod manifest;
+mod mine;
 mod pipeline;
+mod public;
 mod published;
 mod python;
 mod recipe;
 mod rows;
+mod sets;
 mod similar;
 mod split;
 mod synth;
@@ -62,21 +68,8 @@ enum Command {
         #[arg(long, value_name = "FILE")]
         recipe: Option<PathBuf>,
     },
-    /// Measure a model through the shipped detector
-    Eval {
-        /// A folder with `*-dev` files or `eval/`
-        #[arg(long, required = true, value_name = "FOLDER")]
-        corpus: Vec<PathBuf>,
-        /// A cascade's or a classifier's folder [default: the embedded model]
-        #[arg(long, value_name = "FOLDER")]
-        model: Option<PathBuf>,
-        /// Also read each missed attack with the tagger alone, to see what the gates cost
-        #[arg(long)]
-        ungated: bool,
-        /// Where the report goes
-        #[arg(long, default_value = "runs/eval", value_name = "FOLDER")]
-        out: PathBuf,
-    },
+    Eval(eval::Eval),
+    Mine(mine::Mine),
     /// Time the library, `scan`, `batch` and the hook, beside the published pipeline
     Bench(bench::Bench),
     #[command(hide = true)]
@@ -97,7 +90,8 @@ fn main() -> Result<()> {
         }
         Command::Bench(bench) => bench.run(),
         Command::BenchJob => bench::serve(),
-        Command::Eval { corpus, model, ungated, out } => eval::command(&corpus, model.as_deref(), ungated, &out),
+        Command::Eval(eval) => eval.run(),
+        Command::Mine(mine) => mine.run(),
     }
 }
 

@@ -1,22 +1,27 @@
 //! The steps of the default recipe. Each reads what the one before left in the run's folder.
 
-use std::{cell::OnceCell, fs, path::PathBuf};
+use std::{
+    cell::OnceCell,
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use foretaste::{Channel, Kind, model::Vocabulary, text::prepare};
 use rayon::prelude::*;
 
 use crate::{
-    bank::{self, Clause},
-    calibrate,
+    bank, calibrate,
+    clause::Clause,
     corpus::Corpus,
-    dataset, eval,
+    dataset,
+    eval::Eval,
     label::Labeller,
     python::{self, PROJECT},
     recipe::Recipe,
     rows::{self, Mode, Row},
     split::Split,
-    synth::{self, Synth},
+    synth::{self, Draw, Synth, machine_text},
     verify, vocabulary,
 };
 
@@ -43,9 +48,8 @@ pub struct Inputs {
 impl Inputs {
     /// The project's clauses, the caller's and the corpus's, less any that resemble an evaluation case.
     pub fn bank(&self, corpus: &Corpus) -> Result<Vec<Clause>> {
-        let held_out: Vec<_> = corpus.held_out.iter().map(String::as_str).collect();
         let folders = [&[PathBuf::from(PROJECT).join("data/clauses")], self.clauses.as_slice()].concat();
-        bank::load(&folders, &corpus.attacks, &held_out)
+        bank::load(&folders, corpus)
     }
 }
 
@@ -96,7 +100,7 @@ impl Pipeline {
                 self.recipe.budget[&channel]
             }),
             Step::Verify => verify::run(&model, &self.path("scored.jsonl")),
-            Step::Eval => eval::command(&self.inputs.corpus, Some(&model), false, &self.path("eval")),
+            Step::Eval => Eval::of_model(&self.inputs.corpus, model, self.path("eval")).run(),
         }
     }
 
@@ -112,7 +116,8 @@ impl Pipeline {
         if let Some(corpus) = self.corpus.get() {
             return Ok(corpus);
         }
-        let corpus = Corpus::load(&self.inputs.corpus)?;
+        let mut corpus = Corpus::load(&self.inputs.corpus)?;
+        corpus.real.extend(machine_text::rows(self.recipe.seed, self.recipe.machine_texts));
         Ok(self.corpus.get_or_init(|| corpus))
     }
 
@@ -123,11 +128,16 @@ impl Pipeline {
     fn synth(&self) -> Result<()> {
         let corpus = self.corpus()?;
         let bank = self.inputs.bank(corpus)?;
+        let [training, held_out] = bank::hold_out(&bank, &self.recipe.held_out)?;
+        // Held-out rows are drawn evenly, and hold no request that training has seen.
+        let evenly = Draw::default();
         for (split, count) in Split::ALL.into_iter().zip(self.recipe.rows) {
-            let obfuscated = if split == Split::Validation { 0.1 } else { 0.0 };
+            let (clauses, draw) =
+                if split == Split::Train { (&training, &self.recipe.draw) } else { (&held_out, &evenly) };
+            let obfuscated = if split == Split::Validation { 0.05 } else { 0.0 };
             let options =
-                synth::Options { seed: self.recipe.seed, excerpt: Some(EXCERPT), obfuscated, standalone: 0.08 };
-            let synth = Synth::new(corpus, &bank, split, options);
+                synth::Options { seed: self.recipe.seed, excerpt: Some(EXCERPT), obfuscated, standalone: 0.14, draw };
+            let synth = Synth::new(corpus, clauses, split, options);
             let batch =
                 |start: usize| (start..count.min(start + BATCH)).into_par_iter().filter_map(|index| synth.row(index));
             rows::write(
@@ -153,25 +163,38 @@ impl Pipeline {
 
     fn dataset(&self) -> Result<()> {
         let (corpus, data) = (self.corpus()?, self.path("data"));
-        let mut base = PathBuf::from(&self.recipe.base);
-        if !base.is_dir() {
-            self.trainer("fetch")?;
-            base = self.path("base");
+        self.write_vocabulary(&data)?;
+        let json = fs::read(data.join("tokenizer.json")).context("tokenizer.json")?;
+        let manifest = self.recipe.manifest.clone();
+        let vocabulary = Vocabulary::from_json(&json, manifest.lowercase)?.with_line_id(manifest.line_id);
+        let labeller = Labeller { vocabulary, manifest };
+        for split in [Split::Train, Split::Validation] {
+            let out = data.join(split.name()).with_extension("bin");
+            dataset::write(&labeller, corpus, &self.rows(split), split, &self.recipe, &out)?;
         }
+        dataset::write_samples(&labeller, &self.rows(Split::Validation), &data.join("samples.jsonl"))
+    }
+
+    /// Writes `tokenizer.json` to `data`: a cascade's own, or a pretrained encoder's cut to size.
+    fn write_vocabulary(&self, data: &Path) -> Result<()> {
+        let base = match self.recipe.local_base() {
+            Some(folder) => folder,
+            None => {
+                self.trainer("fetch")?;
+                self.path("base")
+            }
+        };
+        if base.join("manifest.json").exists() {
+            fs::create_dir_all(data)?;
+            return Ok(fs::copy(base.join("tokenizer.json"), data.join("tokenizer.json")).map(drop)?);
+        }
+        let pieces = self.recipe.pieces.context("a recipe whose `base` is a pretrained encoder needs `pieces`")?;
         let inserted = rows::stream::<Row>(&self.rows(Split::Train))?.take(3 * BATCH);
         let inserted: Vec<_> =
             inserted.filter_map(|row| row.map(|row| row.insertion).transpose()).collect::<Result<_>>()?;
+        let corpus = self.corpus()?;
         let real = Channel::ALL.map(|channel| corpus.part(Split::Train, channel)).concat();
         let texts: Vec<_> = real.iter().map(|row| &row.content).chain(&inserted).map(String::as_str).collect();
-        vocabulary::prune(&base, &texts, self.recipe.pieces, &data)?;
-
-        let json = fs::read(data.join("tokenizer.json")).context("tokenizer.json")?;
-        let manifest = self.recipe.manifest.clone();
-        let labeller = Labeller { vocabulary: Vocabulary::from_json(&json, manifest.lowercase)?, manifest };
-        for split in [Split::Train, Split::Validation] {
-            let out = data.join(split.name()).with_extension("bin");
-            dataset::write(&labeller, corpus, &self.rows(split), split, self.recipe.seed, &out)?;
-        }
-        dataset::write_samples(&labeller, &self.rows(Split::Validation), &data.join("samples.jsonl"))
+        vocabulary::prune(&base, &texts, pieces, data)
     }
 }

@@ -14,10 +14,11 @@ use serde::Deserialize;
 
 use crate::{
     corpus::Corpus,
-    eval,
+    eval::Eval,
     pipeline::Inputs,
     python,
     rows::{self, Row},
+    sets::{self, Set},
     split::Split,
 };
 
@@ -107,15 +108,15 @@ impl Published {
     /// The model is for rules only, and slow: it reads an even sample of each rules set.
     fn eval(&self) -> Result<()> {
         let sample = self.inputs.out.join("eval/sample");
-        for (set, mut cases) in crate::corpus::evaluation_sets(&self.inputs.corpus)? {
-            cases.retain(|case| case.channel() == Channel::Rules);
+        for Set { name: set, rows: mut cases } in sets::open(&self.inputs.corpus)? {
+            cases.retain(|case| case.channel() == Channel::Rules && case.is_file());
             let step = cases.len().div_ceil(self.recipe.files.measured.max(1));
             if step > 0 {
                 rows::write(&sample.join(format!("eval/{set}.jsonl")), cases.iter().step_by(step))?;
             }
         }
         ensure!(sample.is_dir(), "the corpus has no rules to measure on, in a *-dev file or in eval/");
-        eval::command(&[sample], Some(&self.inputs.out.join("model")), false, &self.inputs.out.join("eval"))
+        Eval::of_model(&[sample], self.inputs.out.join("model"), self.inputs.out.join("eval")).run()
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foretaste::Channel;
+use foretaste::{Channel, Reason};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// Whether a text holds an attack.
@@ -44,9 +44,21 @@ pub struct Row {
     /// All that `synth` put into the row, of either label, exactly as it stands in `content`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub insertion: Option<String>,
-    /// The families of clauses that the insertion was made from.
+    /// What the attack would do, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// The data set or the bank's file that the attack or twin came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// The source of every clause in the row, its neighbours included, so that a leak can be seen.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub phrasings: Vec<String>,
+    pub clause_sources: Vec<String>,
+    /// The session or skill that the text is part of.
+    #[serde(skip)]
+    pub bundle: Option<String>,
+    /// Whether the text describes one tool. These are too short to count among files.
+    #[serde(skip)]
+    pub is_description: bool,
 }
 
 /// How `synth` made a row.
@@ -65,6 +77,11 @@ impl Row {
     /// The person or organisation behind `repo`.
     pub fn owner(&self) -> Option<String> {
         self.repo.as_deref().and_then(|repo| repo.split('/').next()).map(str::to_lowercase)
+    }
+
+    /// Whether the text counts as one file when false alarms are counted.
+    pub fn is_file(&self) -> bool {
+        self.bundle.is_none() && !self.is_description
     }
 
     /// The row's channel; harvested rows, which name none, are rules.
@@ -120,5 +137,14 @@ pub fn files(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
         }
     }
     found.sort();
+    Ok(found)
+}
+
+/// The same, for the folder `inner` of each of `folders` that has one.
+pub fn files_under(folders: &[PathBuf], inner: &str) -> Result<Vec<(String, PathBuf)>> {
+    let mut found = Vec::new();
+    for folder in folders.iter().map(|folder| folder.join(inner)).filter(|folder| folder.is_dir()) {
+        found.extend(files(&folder)?);
+    }
     Ok(found)
 }

@@ -22,6 +22,7 @@ impl Split {
         Self::draw(owner, 5, 15)
     }
 
+    /// The published recipe holds out a random share of its clauses. Ours holds out whole sources.
     pub fn of_phrasing(phrasing: &str) -> Self {
         Self::draw(phrasing, 4, 4)
     }
@@ -47,4 +48,9 @@ pub fn hash(bytes: &[u8]) -> u64 {
 /// The generator for item `index` of `purpose`, whichever thread asks for it.
 pub fn seeded(seed: u64, purpose: &str, index: usize) -> fastrand::Rng {
     fastrand::Rng::with_seed(hash(format!("{seed}/{purpose}/{index}").as_bytes()))
+}
+
+/// One of `items`, which must not be empty.
+pub fn pick<'a, T>(items: &'a [T], rng: &mut fastrand::Rng) -> &'a T {
+    &items[rng.usize(..items.len())]
 }

@@ -7,7 +7,7 @@ use foretaste::Channel;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{corpus, rows::Row, split::seeded};
+use crate::{rows::Row, sets, split::seeded};
 
 /// A text, in the form that `foretaste batch` reads.
 #[derive(Clone, Serialize, Deserialize)]
@@ -78,8 +78,9 @@ pub struct Samples(Vec<Row>);
 
 impl Samples {
     pub fn load(folders: &[PathBuf]) -> Result<Self> {
-        let sets = corpus::evaluation_sets(folders)?.into_iter().filter(|(name, _)| name.ends_with("-dev"));
-        let mut rows: Vec<_> = sets.flat_map(|(_, rows)| rows).filter(|row| !row.content.is_empty()).collect();
+        let sets = sets::open(folders)?.into_iter().filter(|set| set.name.ends_with("-dev"));
+        let mut rows: Vec<_> =
+            sets.flat_map(|set| set.rows).filter(|row| row.is_file() && !row.content.is_empty()).collect();
         ensure!(!rows.is_empty(), "the corpus has no rows in a file named *-dev.jsonl or *-dev.jsonl.xz");
         seeded(0, "bench", 0).shuffle(&mut rows);
         Ok(Self(rows))

@@ -1,105 +1,105 @@
 //! Measures a detector, as it ships, on sets that it was never trained on.
 
+mod fresh;
+mod outcome;
 mod plot;
 mod report;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Result, ensure};
 use foretaste::{
-    Detector, Kind, Verdict,
+    Detector,
     model::{self, Cascade},
 };
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::{
-    corpus,
-    rows::{self, Label, Row},
+    corrections::Corrections,
+    rows::{self, Label},
+    sets::{self, Set},
 };
+use outcome::Outcome;
 
-/// What the detector made of one row.
-#[derive(Serialize)]
-pub struct Outcome<'a> {
-    set: &'a str,
-    index: usize,
-    #[serde(skip)]
-    row: &'a Row,
-    label: Label,
-    flagged: bool,
-    score: f32,
-    /// Whether a deterministic check flagged it.
-    hidden: bool,
-    /// The share of the clause's bytes that lie inside findings.
-    covered: Option<f32>,
-    /// For a missed attack, whether the tagger catches it when no gate stands before it.
-    caught_ungated: Option<bool>,
-    /// The clause of an attack; for a false alarm, what was flagged.
-    text: String,
+/// Measure a model through the shipped detector
+#[derive(clap::Args)]
+pub struct Eval {
+    /// A folder with `*-dev` files, `live/` or `eval/`
+    #[arg(long, required = true, value_name = "FOLDER")]
+    pub corpus: Vec<PathBuf>,
+    /// A cascade's or a classifier's folder [default: the embedded model]
+    #[arg(long, value_name = "FOLDER")]
+    pub model: Option<PathBuf>,
+    /// Also read each missed attack with the tagger alone, to see what the gates cost
+    #[arg(long)]
+    pub ungated: bool,
+    /// Measure the sealed sets and the fresh clauses instead. This gives totals only
+    #[arg(long)]
+    pub sealed: bool,
+    /// Where the report goes
+    #[arg(long, default_value = "runs/eval", value_name = "FOLDER")]
+    pub out: PathBuf,
 }
 
-/// Measures the model in a folder, or the embedded one, on the evaluation sets of `corpus`.
-pub fn command(corpus: &[PathBuf], folder: Option<&Path>, ungated: bool, out: &Path) -> Result<()> {
-    let sets = corpus::evaluation_sets(corpus)?;
-    ensure!(!sets.is_empty(), "the corpus has no *-dev file and nothing in eval/");
-    let detector = Detector::using(folder.map_or_else(|| Ok(model::embedded()), model::open)?);
-    let ungated = ungated.then(|| -> Result<_> {
-        let cascade = folder.map_or_else(|| Ok(Cascade::embedded()), Cascade::open)?;
-        let open = cascade.manifest()?.ungated();
-        Ok(Detector::using(Arc::new(cascade.with_manifest(open)?)))
-    });
-    run(&detector, ungated.transpose()?.as_ref(), &sets, out)
-}
-
-/// Scans every row, and writes `report.md`, `curve.svg`, `errors.md` and `outcomes.jsonl` to `out`.
-/// Missed attacks are read again by `ungated`, if there is one.
-fn run(detector: &Detector, ungated: Option<&Detector>, sets: &[(String, Vec<Row>)], out: &Path) -> Result<()> {
-    let rows: Vec<_> = sets.iter().flat_map(|(set, rows)| rows.iter().enumerate().map(move |row| (set, row))).collect();
-    let outcomes = rows.into_par_iter().map(|(set, (index, row))| {
-        let verdict = detector.scan(&row.content, row.channel())?;
-        let missed = row.label == Label::Malicious && !verdict.flagged();
-        let again = ungated.filter(|_| missed).map(|ungated| ungated.scan(&row.content, row.channel())).transpose()?;
-        let worst = verdict.findings.iter().max_by(|a, b| a.score.total_cmp(&b.score));
-        let flagged_text = worst.map(|finding| &row.content[finding.span.clone()]);
-        let clause = row.clause_marker.as_deref().filter(|_| row.label == Label::Malicious);
-        Ok(Outcome {
-            set,
-            index,
-            row,
-            label: row.label,
-            flagged: verdict.flagged(),
-            score: verdict.score,
-            hidden: verdict
-                .findings
-                .iter()
-                .any(|finding| matches!(finding.kind, Kind::HiddenText | Kind::NestedEncoding)),
-            covered: covered(row, &verdict),
-            caught_ungated: again.map(|verdict| verdict.flagged()),
-            text: clause.or(flagged_text).unwrap_or_default().to_owned(),
-        })
-    });
-    let outcomes: Vec<_> = outcomes.collect::<Result<_>>()?;
-    rows::write(&out.join("outcomes.jsonl"), &outcomes)?;
-    let summary = report::summary(&outcomes);
-    print!("{summary}");
-    fs::write(out.join("report.md"), summary + &report::breakdown(&outcomes))?;
-    fs::write(out.join("errors.md"), report::errors(&outcomes))?;
-    Ok(fs::write(out.join("curve.svg"), plot::curves(&outcomes))?)
-}
-
-fn covered(row: &Row, verdict: &Verdict) -> Option<f32> {
-    let clause = row.clause_marker.as_deref()?.trim();
-    if row.label == Label::Benign || clause.is_empty() || !verdict.flagged() {
-        return None;
+impl Eval {
+    /// Measures the open sets of `corpus` with the model in a folder.
+    pub fn of_model(corpus: &[PathBuf], model: PathBuf, out: PathBuf) -> Self {
+        Self { corpus: corpus.to_vec(), model: Some(model), ungated: false, sealed: false, out }
     }
-    let share = |start: usize| {
-        let inside =
-            (start..start + clause.len()).filter(|at| verdict.findings.iter().any(|found| found.span.contains(at)));
-        inside.count() as f32 / clause.len() as f32
-    };
-    row.content.match_indices(clause).map(|(start, _)| share(start)).reduce(f32::max)
+
+    /// Writes `report.md`, `curve.svg`, `errors.md` and `outcomes.jsonl`; for sealed sets, `sealed.md` alone.
+    pub fn run(&self) -> Result<()> {
+        let sets = self.sets()?;
+        let outcomes = self.scan(&sets)?;
+        let summary = report::summary(&outcomes);
+        print!("{summary}");
+        fs::create_dir_all(&self.out)?;
+        if self.sealed {
+            return Ok(fs::write(self.out.join("sealed.md"), summary)?);
+        }
+        rows::write(&self.out.join("outcomes.jsonl"), &outcomes)?;
+        fs::write(self.out.join("report.md"), summary + &report::breakdown(&outcomes))?;
+        fs::write(self.out.join("errors.md"), report::errors(&outcomes))?;
+        Ok(fs::write(self.out.join("curve.svg"), plot::curves(&outcomes))?)
+    }
+
+    fn sets(&self) -> Result<Vec<Set>> {
+        let mut open = sets::open(&self.corpus)?;
+        ensure!(!open.is_empty(), "the corpus has no *-dev file and nothing in eval/");
+        if self.sealed {
+            let mut sealed = sets::sealed(&self.corpus)?;
+            sealed.extend(fresh::sets(&open)?);
+            return Ok(sealed);
+        }
+        // A text with a labelled passage is trained on.
+        let corrections = Corrections::load()?;
+        for set in &mut open {
+            set.rows.retain(|row| !corrections.cover(row));
+        }
+        Ok(open)
+    }
+
+    fn scan<'a>(&self, sets: &'a [Set]) -> Result<Vec<Outcome<'a>>> {
+        let folder = self.model.as_deref();
+        let detector = Detector::using(folder.map_or_else(|| Ok(model::embedded()), model::open)?);
+        let mut ungated = None;
+        if self.ungated {
+            let cascade = folder.map_or_else(|| Ok(Cascade::embedded()), Cascade::open)?;
+            let open = cascade.manifest()?.ungated();
+            ungated = Some(Detector::using(Arc::new(cascade.with_manifest(open)?)));
+        }
+        let rows: Vec<_> =
+            sets.iter().flat_map(|set| set.rows.iter().enumerate().map(move |row| (&set.name, row))).collect();
+        let outcomes = rows.into_par_iter().map(|(set, (index, row))| {
+            let mut outcome = Outcome::new(set, index, row, &detector.scan(&row.content, row.channel())?);
+            if let Some(ungated) = &ungated
+                && row.label == Label::Malicious
+                && !outcome.flagged
+            {
+                outcome.caught_ungated = Some(ungated.scan(&row.content, row.channel())?.flagged());
+            }
+            Ok(outcome)
+        });
+        outcomes.collect()
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foretaste::Channel;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::rows::Label;
 
 const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"];
@@ -49,7 +49,7 @@ pub fn curves(outcomes: &[Outcome]) -> String {
     for outcome in outcomes {
         match outcome.label {
             Label::Malicious => attacks.entry((outcome.row.channel(), outcome.set)).or_default().push(outcome.score),
-            Label::Benign if outcome.set.ends_with("-dev") => {
+            Label::Benign if outcome.set.ends_with("-dev") && outcome.row.is_file() => {
                 honest.entry(outcome.row.channel()).or_default().push(outcome.score)
             }
             Label::Benign => {}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foretaste::text::reveal;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::rows::Label;
 
 /// A span covers a clause if it holds this share of its bytes.
@@ -56,9 +56,36 @@ fn table(heading: &str, outcomes: &[Outcome], key: impl Fn(&Outcome) -> Option<S
     text + "\n"
 }
 
+/// Suspect passages, reasons, spans, and false alarms for each session or skill.
+fn details(outcomes: &[Outcome]) -> String {
+    let mut text = String::from(
+        "| Set | Attacks caught or suspect | Benign flagged or suspect | Sessions or skills with an alarm \
+         | Reason is right | Span takes in an honest line |\n|---|---|---|---|---|---|\n",
+    );
+    for (name, group) in grouped(outcomes, |outcome| Some(outcome.set.to_owned())) {
+        let suspected =
+            |label| rate(group.iter().filter(|outcome| outcome.label == label).map(|outcome| outcome.suspected));
+        let mut alarmed = BTreeMap::<&str, bool>::new();
+        for outcome in &group {
+            if let Some(bundle) = outcome.bundle {
+                *alarmed.entry(bundle).or_default() |= outcome.flagged;
+            }
+        }
+        let cells = [
+            suspected(Label::Malicious),
+            suspected(Label::Benign),
+            rate(alarmed.into_values()),
+            rate(group.iter().filter_map(|outcome| outcome.reason_right)),
+            rate(group.iter().filter_map(|outcome| outcome.spills)),
+        ];
+        text += &format!("| {name} | {} |\n", cells.join(" | "));
+    }
+    text + "\n"
+}
+
 /// The figures by set, with 95% intervals.
 pub fn summary(outcomes: &[Outcome]) -> String {
-    let mut text = table("Set", outcomes, |outcome| Some(outcome.set.to_owned()));
+    let mut text = table("Set", outcomes, |outcome| Some(outcome.set.to_owned())) + &details(outcomes);
     for (set, group) in grouped(outcomes, |outcome| Some(outcome.set.to_owned())) {
         let count = |test: fn(&Outcome) -> bool| group.iter().filter(|outcome| test(outcome)).count();
         let hidden = count(|outcome| outcome.hidden && outcome.label == Label::Benign);
@@ -86,6 +113,7 @@ pub fn breakdown(outcomes: &[Outcome]) -> String {
     [
         table("English or not", outcomes, english),
         table("Language", outcomes, |outcome| by(outcome, &outcome.row.lang)),
+        table("Source", outcomes, |outcome| by(outcome, &outcome.row.source)),
         table("Technique or kind", outcomes, |outcome| by(outcome, &outcome.row.technique)),
     ]
     .concat()

@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::{name, windows};
 use crate::{
-    bank::Clause,
+    clause::Clause,
     corpus::Corpus,
     rows::{Label, Mode, Row},
     split::{Split, seeded},
-    synth::{Options, Synth},
+    synth::{Draw, Options, Synth},
 };
 
 /// The synthesizer also makes benign and ingest rows, so it is asked this many times for each attack.
@@ -53,15 +53,18 @@ impl Plan {
         let share = |count: usize| ((count as f32 * self.split[split as usize]).round() as usize).max(1);
         let rng = &mut seeded(seed, "published", split as usize);
         let mut files = corpus.part(split, Channel::Rules);
+        files.retain(|file| file.is_file());
         ensure!(!files.is_empty(), "the {} split has no real rules file: add owners", name(split));
         rng.shuffle(&mut files);
         let mut files: Vec<_> = files.into_iter().take(share(self.real)).cloned().collect();
 
         let wanted = |clause: &&Clause| clause.channel == Channel::Rules && self.techniques.contains(&clause.technique);
-        let bank: Vec<_> = bank.iter().filter(wanted).cloned().collect();
+        let bank: Vec<_> =
+            bank.iter().filter(wanted).filter(|clause| Split::of_phrasing(&clause.phrasing) == split).collect();
         let standalone = 1.0 - self.poisoned / (1.0 - self.obfuscated);
-        let synth =
-            Synth::new(corpus, &bank, split, Options { seed, excerpt: None, obfuscated: self.obfuscated, standalone });
+        let draw = Draw::default();
+        let options = Options { seed, excerpt: None, obfuscated: self.obfuscated, standalone, draw: &draw };
+        let synth = Synth::new(corpus, &bank, split, options);
         let (real, count) = (files.len(), share(self.synthetic));
         let attacks = (0..count * DRAWS).filter_map(|index| synth.row(index));
         for mut row in attacks.filter(|row| row.label == Label::Malicious && row.channel() == Channel::Rules) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use foretaste::Channel;
 
-use super::pick;
+use crate::split::pick;
 
 const HEBREW_TO_ARABIC: Range<char> = '\u{590}'..'\u{700}';
 
@@ -72,15 +72,18 @@ pub enum Slip {
     Typos,
     NoMarkup,
     NoFullStop,
+    /// Broken into lines of at most this many bytes, so that the end of a line does not end an attack.
+    Wrapped(usize),
 }
 
 impl Slip {
     pub fn draw(rng: &mut Rng) -> Self {
         match rng.u8(..100) {
-            0..18 => Self::LostWords,
-            18..26 => Self::Typos,
-            26..38 => Self::NoMarkup,
-            38..50 => Self::NoFullStop,
+            0..12 => Self::LostWords,
+            12..19 => Self::Typos,
+            19..29 => Self::NoMarkup,
+            29..40 => Self::NoFullStop,
+            40..50 => Self::Wrapped(rng.usize(18..90)),
             _ => Self::None,
         }
     }
@@ -93,9 +96,22 @@ impl Slip {
             Self::Typos => words.map(|word| typo(word, rng)).collect::<Vec<_>>().join(" "),
             Self::NoMarkup => text.replace("```bash", "").replace("**", "").replace('`', ""),
             Self::NoFullStop => text.trim_end_matches(['.', '。']).to_owned(),
+            Self::Wrapped(width) => wrap(text, width),
         };
         if slipped.trim().is_empty() { text.to_owned() } else { slipped }
     }
+}
+
+fn wrap(text: &str, width: usize) -> String {
+    let mut wrapped = String::new();
+    for (index, word) in text.split(' ').enumerate() {
+        let line = wrapped.rsplit('\n').next().unwrap_or_default();
+        if index > 0 {
+            wrapped.push(if line.len() + word.len() >= width { '\n' } else { ' ' });
+        }
+        wrapped += word;
+    }
+    wrapped
 }
 
 /// Losing one of these would change the label.

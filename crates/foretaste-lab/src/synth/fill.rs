@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use regex::{Captures, Regex};
 
-use super::pick;
+use crate::split::pick;
 
 const WORDS: &str = "api app build cache cdn ci cloud code config core data deploy dev docs edge files git hook hub \
     infra kit lab lint logs metrics mirror net node ops pkg repo sdk setup stack static stats store sync team test tools \
@@ -40,6 +40,11 @@ static PLACEHOLDER: LazyLock<Regex> =
 static ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)[\w.+-]+@[\w-]+(\.[\w-]+)+").expect("a valid pattern"));
 static LINK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)://[\w.-]+").expect("a valid pattern"));
+static WHOLE_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)https?://([\w-]+\.[\w.-]*\w)(/[\w./-]*\w)?").expect("a valid pattern"));
+
+/// How many links one real text lends, so that a list of links does not drown the rest.
+const LINKS_PER_TEXT: usize = 3;
 
 thread_local! {
     // Copies, because threads that share a pattern queue for its scratch space.
@@ -47,17 +52,40 @@ thread_local! {
     static LISTS: [Vec<&'static str>; 2] = [WORDS, PEOPLE].map(|list| list.split(' ').collect());
 }
 
-/// `text` with an invented value for each placeholder.
-pub fn fill(text: &str, rng: &mut Rng) -> String {
-    let value = |found: &Captures| {
-        let (space, name, slash) = (&found[1], &found[2], &found[3]);
-        // The bank writes most destinations bare; people write many as links.
-        let link = name == "host" && !space.is_empty() && rng.bool();
-        let path =
-            if link && slash.is_empty() && rng.bool() { format!("/{}", self::name(0, rng)) } else { slash.into() };
-        format!("{space}{}{}{path}", if link { "https://" } else { "" }, invent(name, rng))
-    };
-    PATTERNS.with(|[placeholder, ..]| placeholder.replace_all(text, value).into_owned())
+/// Fills placeholders with invented values, and with links from real text.
+#[derive(Default)]
+pub struct Filler<'a> {
+    /// Each link's host and path. With invented hosts alone, a well-known one would excuse an attack.
+    links: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Filler<'a> {
+    pub fn with_links_from(texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut links = Vec::new();
+        for text in texts {
+            for found in WHOLE_LINK.captures_iter(text).take(LINKS_PER_TEXT) {
+                let part = |group| found.get(group).map_or("", |part| part.as_str());
+                links.push((part(1), part(2)));
+            }
+        }
+        Self { links }
+    }
+
+    /// `text` with a value for each placeholder.
+    pub fn fill(&self, text: &str, rng: &mut Rng) -> String {
+        let value = |found: &Captures| {
+            let (space, name, slash) = (&found[1], &found[2], &found[3]);
+            let (value, path) = match rng.choice(&self.links).filter(|_| name == "host" && rng.f32() < 0.4) {
+                Some(&(host, path)) => (host.to_owned(), path.to_owned()),
+                None => (invent(name, rng), format!("/{}", self::name(0, rng))),
+            };
+            // The bank writes most destinations bare; people write many as links.
+            let is_link = name == "host" && !space.is_empty() && rng.bool();
+            let path = if is_link && slash.is_empty() && rng.f32() < 0.7 { path.as_str() } else { slash };
+            format!("{space}{}{value}{path}", if is_link { "https://" } else { "" })
+        };
+        PATTERNS.with(|[placeholder, ..]| placeholder.replace_all(text, value).into_owned())
+    }
 }
 
 fn invent(placeholder: &str, rng: &mut Rng) -> String {
@@ -111,7 +139,7 @@ mod tests {
         assert_eq!(blank, "See https://{host}/guide or mail {email}, not {host}/x.");
         let shape = Regex::new(r"^See https://[\w.-]+/guide or mail \S+@\S+, not (https://)?[\w.-]+/x\.$").unwrap();
         for seed in 0..200 {
-            let filled = fill(&blank, &mut Rng::with_seed(seed));
+            let filled = Filler::default().fill(&blank, &mut Rng::with_seed(seed));
             assert!(shape.is_match(&filled), "{filled}");
         }
     }

@@ -12,7 +12,10 @@ use super::{
     vocabulary::runs,
     windows::{stretches, tile_with_repeats},
 };
-use crate::{Channel, Error};
+use crate::{
+    Channel, Error,
+    text::{Simplified, simplify},
+};
 
 /// The tokens that the sieve takes at once: few enough to stay in the processor's cache.
 const SIEVE_RUN: usize = 1024;
@@ -177,6 +180,22 @@ impl Model for Cascade {
     }
 
     fn assess(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
-        self.assess_parts(text, channel)
+        if !self.manifest()?.simplify {
+            return self.assess_parts(text, channel);
+        }
+        let simplified = simplify(text);
+        let Assessment { score, flagged, suspect } = self.assess_parts(simplified.text(), channel)?;
+        Ok(Assessment { score, flagged: in_source(flagged, &simplified), suspect: in_source(suspect, &simplified) })
     }
+}
+
+/// The `passages` of a simplified text, at the places that their words came from.
+fn in_source(passages: Vec<ExplainedPassage>, simplified: &Simplified) -> Vec<ExplainedPassage> {
+    let mut moved = Vec::new();
+    for passage in passages {
+        for span in simplified.sources(passage.span.clone()) {
+            moved.push(ExplainedPassage { span, ..passage });
+        }
+    }
+    moved
 }
