@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use foretaste_guard::{Decision, Piece, marker};
+use foretaste_guard::{Decision, Edit, InputText, Redaction, marker};
 use foretaste_proxy::{
     hold::{self, Holder},
     wire::{Format, Judge, Outcome, Wire},
@@ -19,18 +19,21 @@ struct Canaries {
 }
 
 impl Judge for Canaries {
-    fn check(&self, pieces: &[Piece<'_>]) -> (Decision, Vec<bool>) {
-        let redact = |(index, piece): (usize, &Piece<'_>)| {
-            let mut parts = piece.text.split("CANARY");
-            let mut text = parts.next()?.to_owned();
-            for part in parts {
-                text.extend([&marker::of("abcdefghijklmnop"), &part[part.floor_char_boundary(part.len() % 23)..]]);
+    fn check(&self, pieces: &[InputText<'_>]) -> (Decision, Vec<bool>) {
+        let mut redactions = Vec::new();
+        for (input, piece) in pieces.iter().enumerate() {
+            let mut edits = Vec::new();
+            for (start, canary) in piece.text.match_indices("CANARY") {
+                let rest = piece.text[start + canary.len()..].split("CANARY").next().unwrap_or_default();
+                let end = start + canary.len() + rest.floor_char_boundary(rest.len() % 23);
+                edits.push(Edit { range: start..end, replacement: marker::of("abcdefghijklmnop") });
             }
-            (text != piece.text).then_some((index, text))
-        };
-        let texts: Vec<_> = pieces.iter().enumerate().filter_map(redact).collect();
-        self.found.set(!texts.is_empty());
-        (if texts.is_empty() { Decision::Pass } else { Decision::Replace(texts) }, vec![false; pieces.len()])
+            if !edits.is_empty() {
+                redactions.push(Redaction { input, edits });
+            }
+        }
+        self.found.set(!redactions.is_empty());
+        (if redactions.is_empty() { Decision::Pass } else { Decision::Redact(redactions) }, vec![false; pieces.len()])
     }
 
     fn unscanned(&self, _: &str, _: &str) {}

@@ -1,195 +1,236 @@
-//! One session's guard: its profile, its memory, its trace, and its way of reaching the user.
+//! The guard's front door. Each method hands its job to the module that does it.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, OnceLock},
-    time::Instant,
-};
+use std::{path::Path, sync::OnceLock};
 
 use anyhow::Result;
-use foretaste::Detector;
+use foretaste::{Channel, Detector, Error, Verdict};
+use foretaste_fs::Dirs;
+use foretaste_protocol::{Effects, ToolCall};
 
 use crate::{
-    AllowList, Dirs, Profile, Summary,
-    clean::Clean,
-    desktop, files,
-    kin::Kin,
-    locked,
-    memory::{Memory, Note},
-    reader::Reader,
-    trace::{self, Event},
+    checks, connections,
+    context::Context,
+    finding::Finding,
+    policy::{decide, outcome::Outcome, profile::Profile},
+    review::ask::Asking,
+    scanner::{caching::CachingScanner, clean_cache::CleanCache},
+    session::{forks, identity::Session, quarantine},
+    texts::{
+        self,
+        decision::{Checked, Decision},
+        input::{CheckOptions, InputText},
+    },
+    trace::summary::Summary,
 };
 
-/// One run of an agent, or of the proxy.
-#[derive(Clone, Debug)]
-pub struct Session {
-    /// The name of its trace.
-    pub id: String,
-    /// The agent's name.
-    pub agent: String,
-    /// Where the agent works.
-    pub directory: PathBuf,
-    /// Whether other processes guard it too.
-    pub(crate) shared: bool,
-}
-
-impl Session {
-    /// A new session, guarded by this process alone.
-    pub fn new(agent: &str, directory: &Path) -> Self {
-        let unique = format!("{}-{:04x}", jiff::ZonedDateTime::now().strftime("%Y%m%d-%H%M%S"), fastrand::u16(..));
-        Self { shared: false, ..Self::shared(agent, &unique, directory) }
-    }
-
-    /// The session that the agent calls `id`, which one process after another guards.
-    pub fn shared(agent: &str, id: &str, directory: &Path) -> Self {
-        let name = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "-").chars().take(64).collect();
-        let (agent, id): (String, String) = (name(agent), name(id));
-        Self { id: format!("{agent}-{id}"), agent, directory: directory.to_owned(), shared: true }
-    }
-}
-
-type Listener = Box<dyn Fn(&str) + Send + Sync>;
-
-/// Decides what may reach the model. Its methods block, and may be called from many threads.
+/// The guard of one session. Its methods block, and may be called from many threads.
 pub struct Guard {
-    pub(crate) dirs: Dirs,
-    pub(crate) profile: Profile,
-    pub(crate) session: Session,
-    pub(crate) reader: Reader,
-    pub(crate) clean: OnceLock<Clean>,
-    pub(crate) kin: Kin,
-    memory: OnceLock<Mutex<Memory>>,
-    /// The allow list, and the text that it was read from.
-    allowed: Mutex<(String, Arc<AllowList>)>,
-    summary: Mutex<Summary>,
-    listener: Option<Listener>,
+    context: Context,
+    /// Opened when a shared session first needs it.
+    clean_cache: OnceLock<CleanCache>,
 }
 
+/// Opening and closing.
 impl Guard {
     /// A guard for `session`. It writes nothing until there is something to trace.
     ///
     /// # Errors
     /// If a model of the profile cannot be loaded. A shared session loads them only when needed.
     pub fn open(dirs: Dirs, profile: Profile, session: Session) -> Result<Self> {
-        let reader = Reader::new(profile.models.clone(), dirs.clone());
-        if !session.shared {
-            reader.detector()?;
+        let context = Context::new(dirs, profile, session);
+        if !context.session.is_shared {
+            context.scanner.detector()?;
         }
-        let (clean, kin, memory, allowed, summary) = Default::default();
-        Ok(Self { dirs, profile, session, reader, clean, kin, memory, allowed, summary, listener: None })
+        Ok(Self { context, clean_cache: OnceLock::new() })
     }
 
     /// Reads with `detector` in place of the profile's models.
-    pub fn with_detector(self, detector: Detector) -> Self {
-        Self { reader: Reader::using(detector, self.dirs.clone()), ..self }
+    pub fn with_detector(mut self, detector: Detector) -> Self {
+        self.context.scanner = CachingScanner::using(detector, self.context.dirs.clone());
+        self
     }
 
     /// Calls `listener` with each message for the user, as it happens: one line, safe to print.
-    pub fn with_listener(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Box::new(listener)), ..self }
+    pub fn with_listener(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.context.notifier.listener = Some(Box::new(listener));
+        self
     }
 
     /// Sends no desktop notifications.
     pub fn without_desktop(mut self) -> Self {
-        self.profile.notify = false;
+        self.context.notifier.use_desktop = false;
         self
     }
 
     /// The profile that applies.
     pub fn profile(&self) -> &Profile {
-        &self.profile
+        &self.context.profile
     }
 
     /// The session. `foretaste trace` takes its id.
     pub fn session(&self) -> &Session {
-        &self.session
+        &self.context.session
     }
 
     /// The user's directories.
     pub fn dirs(&self) -> &Dirs {
-        &self.dirs
-    }
-
-    /// Traces media that goes to the model unread, once for the same `content`. `what` is its type.
-    pub fn unscanned(&self, source: &str, what: &str, content: &[u8]) {
-        // The ends and the length tell one image from another, without a pass over megabytes.
-        let (ends, mut key) = (content.len().min(4096), blake3::Hasher::new());
-        key.update(&content[..ends]).update(&content[content.len() - ends..]).update(&content.len().to_le_bytes());
-        self.record([Event::media(source, what, foretaste::content_id("media", &key.finalize().to_hex()))]);
+        &self.context.dirs
     }
 
     /// The counts so far.
     pub fn summary(&self) -> Summary {
-        Summary { bytes: self.reader.bytes_read(), ..*locked(&self.summary) }
+        Summary { bytes: self.context.scanner.bytes_read(), ..self.context.trace.summary() }
     }
 
-    /// Closes the trace with the counts, and gives them.
+    /// Closes the trace with the counts, and returns them.
     pub fn finish(&self) -> Summary {
-        let summary = self.summary();
-        self.write(&[Event::end(&summary)]);
-        summary
+        self.context.warn_if_unwritten(self.context.trace.close());
+        self.summary()
+    }
+}
+
+/// Text on its way to the model.
+impl Guard {
+    /// Decides on the texts of one request, waiting for the user's answer where the profile asks.
+    pub fn check(&self, inputs: &[InputText]) -> Decision {
+        self.check_with(inputs, CheckOptions::default()).decision
     }
 
-    pub(crate) fn deadline(&self) -> Instant {
-        Instant::now() + self.profile.deadline
+    /// As [`check`](Self::check), with options and a fuller answer.
+    pub fn check_with(&self, inputs: &[InputText], options: CheckOptions) -> Checked {
+        texts::check::check(&self.context, inputs, options)
     }
 
-    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
-        let file = || self.dirs.state.join("sessions").join(format!("{}.jsonl", self.session.id));
-        locked(self.memory.get_or_init(|| Mutex::new(Memory::open(self.session.shared.then(file)))))
+    /// Decides on a request that the caller could not take apart, such as a corrupt or oversized
+    /// body. It passes only if the profile merely logs on both channels. `why` is shown to the user.
+    pub fn check_unreadable(&self, source: &str, why: &str) -> Decision {
+        texts::unread::check_unreadable(&self.context, source, why)
     }
 
-    /// The allow list as it is on disk now. A broken one allows nothing.
-    pub(crate) fn allow_list(&self) -> Arc<AllowList> {
-        let path = self.dirs.allow_file();
-        let list = files::read(&path).and_then(|text| {
-            let (text, mut known) = (text.unwrap_or_default(), locked(&self.allowed));
-            if known.0 != text {
-                let list = AllowList::parse(&text, &path)?;
-                *known = (text, Arc::new(list));
-            }
-            Ok(known.1.clone())
-        });
-        list.inspect_err(|error| self.warn(&format!("Foretaste allows nothing for now: {error:#}"))).unwrap_or_default()
+    /// Traces media that goes to the model unread, once for the same `content`.
+    pub fn record_media(&self, source: &str, media_type: &str, content: &[u8]) {
+        texts::unread::record_media(&self.context, source, media_type, content);
     }
 
-    /// Traces, counts and tells the user of those `events` that are new to the session.
-    pub(crate) fn record(&self, events: impl IntoIterator<Item = Event>) {
-        let mut memory = self.memory();
-        let events: Vec<_> = events.into_iter().filter(|event| memory.note(Note::Told(event.key()))).collect();
-        let saved = memory.save();
-        drop(memory);
-        if let Err(error) = saved {
-            self.warn(&format!("Foretaste cannot write in {}: {error}", self.dirs.state.display()));
+    /// Whether a request may use `source`, a feature with which the provider puts text before the
+    /// model that the guard never sees, such as a hosted search. Either answer is traced, once for
+    /// each `source`. On `false`, the caller takes the feature out or refuses the request.
+    #[must_use]
+    pub fn admit_provider_text(&self, source: &str, why: &str) -> bool {
+        texts::unread::admit_provider_text(&self.context, source, why)
+    }
+
+    /// Traces text from `source` that has reached the model unread, and cannot be taken back.
+    pub fn record_provider_text(&self, source: &str, why: &str) {
+        texts::unread::record_provider_text(&self.context, source, why);
+    }
+
+    /// The detector's verdict on `text`, within the profile's deadline. Nothing is decided or traced.
+    ///
+    /// A passage that the user has ruled on keeps its id, even if its span has drifted. In a shared
+    /// session, a text that was clean before is not read again, and scores 0.
+    pub fn scan(&self, text: &str, channel: Channel) -> Result<Verdict, Error> {
+        let scan = || texts::read::verdict(&self.context, text, channel);
+        if !self.session().is_shared {
+            return scan();
         }
-        if events.is_empty() {
-            return;
-        }
-        let events: Vec<_> = events.into_iter().map(|event| event.stamped()).collect();
-        events.iter().for_each(|event| locked(&self.summary).count(event));
-        self.write(&events);
-        if let Some(notice) = trace::notice(&events) {
-            self.tell(&notice, false);
-        }
+        let cache = self.clean_cache.get_or_init(|| CleanCache::open(self.dirs(), &self.profile().models));
+        cache.get_or_scan(text, channel, scan)
     }
 
-    fn write(&self, events: &[Event]) {
-        if let Err(error) = trace::append(&self.dirs, &self.session, &self.profile, events) {
-            self.warn(&format!("Foretaste cannot write in {}: {error}", self.dirs.state.display()));
-        }
+    /// Whether `text` is clean on the rules channel, but for what the user has allowed.
+    pub fn passes_as_rules(&self, text: &str) -> bool {
+        let Ok(verdict) = self.scan(text, Channel::Rules) else { return false };
+        verdict.findings.iter().all(|found| decide::is_allowed_by_user(&self.context, &found.id))
     }
 
-    /// Tells the user. With `confirm`, says whether a desktop showed it.
-    pub(crate) fn tell(&self, message: &str, confirm: bool) -> bool {
-        if let Some(listener) = &self.listener {
-            listener(message);
-        }
-        self.profile.notify && desktop::notify(message, confirm)
+    /// Rules on findings that were made elsewhere, as by a scan of the project, and traces them.
+    /// The answers hold for the session. Returns one outcome for each finding.
+    ///
+    /// A caller that can only stop the agent, and not redact, says so with `can_redact`.
+    pub fn decide(&self, findings: &[Finding], asking: Asking, can_redact: bool) -> Vec<Outcome> {
+        decide::decide_and_record(&self.context, findings, asking, can_redact)
+    }
+}
+
+/// Tool calls and connections.
+impl Guard {
+    /// Puts a tool call before every check. Relative paths start at the session's directory.
+    ///
+    /// # Errors
+    /// What to tell the model and the user, if the call must not run. It is traced.
+    pub fn check_call(&self, call: &ToolCall, asking: Asking) -> Result<(), String> {
+        self.check_effects(call, &call.effects(&self.session().directory), asking)
     }
 
-    pub(crate) fn warn(&self, message: &str) {
-        if self.memory().told.insert(message.to_owned()) {
-            self.tell(&crate::one_line(message), false);
-        }
+    /// As [`check_call`](Self::check_call), for a call whose `effects` are already known.
+    pub fn check_effects(&self, call: &ToolCall, effects: &Effects, asking: Asking) -> Result<(), String> {
+        self.decide_call(&checks::run_all(&self.context, call, effects), asking)
+    }
+
+    /// Rules on a tool call by `findings` that the caller made with [`Finding::call`].
+    ///
+    /// # Errors
+    /// As for [`check_call`](Self::check_call).
+    pub fn decide_call(&self, findings: &[Finding], asking: Asking) -> Result<(), String> {
+        decide::decide_call(&self.context, findings, asking)
+    }
+
+    /// Whether the model has seen a marker in this session.
+    pub fn has_redacted(&self) -> bool {
+        !self.context.state.lock().withheld.is_empty()
+    }
+
+    /// Whether the agent may connect to `host`. It may wait for the user's answer, and is traced.
+    ///
+    /// # Errors
+    /// What to tell the agent, if it may not.
+    pub fn check_host(&self, host: &str, port: u16) -> Result<(), String> {
+        connections::check_host(&self.context, host, port)
+    }
+
+    /// Traces a connection that the caller refused for a reason of its own.
+    pub fn record_refused_host(&self, host: &str, port: u16, why: &str) {
+        connections::record_refused_host(&self.context, host, port, why);
+    }
+}
+
+/// What hooks must remember about a history that they cannot rewrite.
+impl Guard {
+    /// Why the session may not go on, if its history holds flagged text that is not allowed.
+    pub fn quarantine_reason(&self) -> Option<String> {
+        quarantine::reason(&self.context)
+    }
+
+    /// Checks that a redaction or a quarantine could be remembered for the next hook.
+    ///
+    /// # Errors
+    /// What to tell the user, if it could not.
+    pub fn can_remember(&self) -> Result<(), String> {
+        quarantine::can_remember(&self.context)
+    }
+
+    /// Remembers that the agent was given a redacted result for the tool call with this id.
+    pub fn note_replaced(&self, call_id: &str) {
+        forks::note_replaced(&self.context, call_id);
+    }
+
+    /// Whether the agent was given a redacted result for the tool call with this id.
+    pub fn was_replaced(&self, call_id: &str) -> bool {
+        self.context.state.lock().replaced_calls.contains(call_id)
+    }
+
+    /// Takes over the quarantine and the redactions of the session that this one was forked from.
+    /// `parent_id` is the agent's own id for it.
+    pub fn inherit_from_session(&self, parent_id: &str) {
+        let parent = Session::shared(&self.session().agent, parent_id, &self.session().directory);
+        forks::inherit(&self.context, &parent.id);
+    }
+
+    /// As [`inherit_from_session`](Self::inherit_from_session), for an agent that does not name the
+    /// parent: it is any session whose redacted or quarantined calls are in this one's `transcript`.
+    /// The file is read at most once a session, so a hook may call this for every event.
+    pub fn inherit_from_transcript(&self, transcript: &Path) {
+        forks::inherit_from_transcript(&self.context, transcript);
     }
 }

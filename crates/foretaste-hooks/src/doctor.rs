@@ -9,8 +9,7 @@ use std::{
 
 use anyhow::{Context as _, Result, ensure};
 use foretaste_agents::dialect::{Dialect, Reply};
-use foretaste_guard::{Action, AllowList, Config, Profile, marker, one_line, trace};
-use foretaste_scan::Check;
+use foretaste_guard::{Action, AllowList, Config, FindingKind, Profile, marker, one_line};
 use serde_json::{Value, json};
 
 use crate::{
@@ -86,12 +85,12 @@ fn examine(user: &User, dialect: &'static Dialect, folder: &Path, profile: &Prof
     let scratch = tempfile::tempdir()?;
     let context = Context::open(dialect, user.clone(), None, CANARY, folder.to_owned(), Some(&scratch))?;
     let allowed = AllowList::user(&user.dirs)?;
-    for suspect in context.suspects(&context.scan(context.session().finish())) {
-        let (source, id) = (&suspect.source, &suspect.id);
-        if suspect.detector == Check::HooksOff.name() {
+    for finding in context.findings(&context.scan(context.session().finish())) {
+        let (source, id) = (&finding.source, &finding.id);
+        if finding.kind == FindingKind::HooksOff {
             lines.push((Mark::Bad, format!("{source} switches hooks off here, or tampers with them")));
-        } else if !allowed.contains(id) && profile.rules != Action::Log {
-            let what = if suspect.score.is_some() { trace::title(&suspect.detector) } else { "unread text".to_owned() };
+        } else if !allowed.contains(id) && profile.action_for(&finding) != Action::Log {
+            let what = finding.kind.title();
             lines.push((
                 Mark::Note,
                 format!("prompts stop here for {what} in {source} (id {id}): see `foretaste scan`"),

@@ -10,7 +10,7 @@ use foretaste_agents::{
     dialect::{self, Dialect},
     files,
 };
-use foretaste_guard::Dirs;
+use foretaste_fs::Dirs;
 
 /// The flags that tell a hook where the user's things are. A hook inherits the agent's environment,
 /// which a project's settings can change, so an installed hook takes none of this from there.
@@ -72,7 +72,7 @@ impl User {
     pub(crate) fn file(&self, dialect: &Dialect, usual: &str) -> PathBuf {
         let moved = files::of(dialect.agent).and_then(|files| files.relocation).and_then(|(variable, folder)| {
             let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
-            Some(foretaste_guard::files::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
+            Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
         });
         moved.unwrap_or_else(|| self.home.join(usual))
     }
@@ -81,7 +81,7 @@ impl User {
     pub(crate) fn agents(&self, named: Option<&'static Dialect>) -> Vec<&'static Dialect> {
         let present = |dialect: &&Dialect| {
             self.file(dialect, dialect.file).parent().is_some_and(Path::is_dir)
-                || on_path(dialect.agent).next().is_some()
+                || !foretaste_fs::which(dialect.agent).is_empty()
         };
         named.map_or_else(|| dialect::ALL.into_iter().filter(present).collect(), |named| vec![named])
     }
@@ -91,14 +91,8 @@ impl User {
 /// that it links to may not.
 fn program() -> Result<PathBuf> {
     let real = env::current_exe().context("cannot find the foretaste program")?;
-    let same = |path: &PathBuf| foretaste_guard::files::real(path) == foretaste_guard::files::real(&real);
-    Ok(on_path("foretaste").find(same).unwrap_or(real))
-}
-
-fn on_path(program: &str) -> impl Iterator<Item = PathBuf> {
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let name = format!("{program}{}", env::consts::EXE_SUFFIX);
-    folders.into_iter().map(move |folder| folder.join(&name)).filter(|path| path.is_absolute() && path.is_file())
+    let same = |path: &PathBuf| foretaste_fs::paths::real(path) == foretaste_fs::paths::real(&real);
+    Ok(foretaste_fs::which("foretaste").into_iter().find(same).unwrap_or(real))
 }
 
 fn quoted(path: &Path) -> Result<String> {

@@ -54,7 +54,7 @@ impl Hub {
         let cache = folder("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
         let home = folder("HF_HOME").or(cache.map(|cache| cache.join("huggingface")));
         let token = match (variable("HF_TOKEN"), folder("HF_TOKEN_PATH").or(home.map(|home| home.join("token")))) {
-            (None, Some(file)) => foretaste_guard::files::read(&file)?,
+            (None, Some(file)) => foretaste_fs::read_text(&file)?,
             (token, _) => token,
         };
         Ok(Self::new(variable("HF_ENDPOINT").as_deref().unwrap_or("https://huggingface.co"), token.as_deref()))

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use foretaste_guard::{Dirs, files};
+use foretaste_fs::Dirs;
 use serde::{Deserialize, Serialize};
 
 use crate::{Hub, Source};
@@ -116,7 +116,8 @@ impl Store {
     }
 
     fn lock(&self) -> Result<File> {
-        let file = files::private_folder(&self.folder).and_then(|()| File::create(self.folder.join(".lock")));
+        let file =
+            foretaste_fs::create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join(".lock")));
         file.and_then(|file| file.lock().map(|()| file))
             .with_context(|| format!("cannot write {}", self.folder.display()))
     }
@@ -134,7 +135,7 @@ fn entry(folder: &Path) -> Result<Entry> {
     Ok(Entry {
         name: folder.file_name().unwrap_or_default().to_string_lossy().into(),
         bytes: sizes.sum::<io::Result<_>>()?,
-        provenance: files::read(&folder.join(RECORD))?.and_then(|json| serde_json::from_str(&json).ok()),
+        provenance: foretaste_fs::read_text(&folder.join(RECORD))?.and_then(|json| serde_json::from_str(&json).ok()),
     })
 }
 

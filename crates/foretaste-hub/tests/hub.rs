@@ -10,7 +10,7 @@ use std::{
 };
 
 use foretaste::{Channel, Detector, model};
-use foretaste_guard::Dirs;
+use foretaste_fs::Dirs;
 use foretaste_hub::{Entry, Hub, Provenance, Source, Store};
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, SHA256, digest};
 use serde_json::json;

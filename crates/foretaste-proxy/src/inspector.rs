@@ -1,10 +1,9 @@
 //! Puts bodies and tool calls before the guard. Everything here blocks.
 
-use std::{borrow::Cow, time::Instant};
+use std::borrow::Cow;
 
 use bytes::Bytes;
-use foretaste::Channel;
-use foretaste_guard::{Call, Channels, Decision, Guard, Piece};
+use foretaste_guard::{Asking, Channels, CheckOptions, Decision, Guard, InputText, ToolCall};
 use serde_json::Value;
 
 use crate::{
@@ -53,22 +52,22 @@ impl Inspector {
     /// A form or an upload. Its text is read, but a marker could not be put in it safely.
     fn other(&self, body: &[u8]) -> Inspection {
         let text = str::from_utf8(body).map(Cow::from).unwrap_or_else(|_| {
-            self.guard.unscanned(SOURCE, "binary media", body);
+            self.guard.record_media(SOURCE, "binary media", body);
             let runs =
                 body.utf8_chunks().flat_map(|chunk| chunk.valid().split('\0')).filter(|run| run.len() >= TEXT_RUN);
             runs.collect::<Vec<_>>().join("\n").into()
         });
-        match self.guard.check(&[Piece::new(&text, Channels::Ingest, "an upload")]) {
+        match self.guard.check(&[InputText::new(&text, Channels::Ingest, "an upload")]) {
             Decision::Pass => Ok(None),
             Decision::Block(message) => Err(message),
-            Decision::Replace(_) => Err("Foretaste found text to withhold in this upload, so it was not sent. \
+            Decision::Redact(_) => Err("Foretaste found text to withhold in this upload, so it was not sent. \
                                          See it with `foretaste trace show`."
                 .into()),
         }
     }
 
     pub fn unreadable(&self, why: &str) -> Inspection {
-        match self.guard.unreadable(SOURCE, why) {
+        match self.guard.check_unreadable(SOURCE, why) {
             Decision::Block(message) => Err(message),
             _ => Ok(None),
         }
@@ -76,26 +75,17 @@ impl Inspector {
 
     /// Why a call must not run, if it must not.
     pub fn objection(&self, name: &str, input: &Value) -> Option<String> {
-        self.guard.check_call(Call { name, arguments: &input.to_string() }).err()
+        self.guard.check_call(&ToolCall::new(name, input.to_string()), Asking::Wait).err()
     }
 }
 
 impl Judge for Guard {
-    fn check(&self, pieces: &[Piece<'_>]) -> (Decision, Vec<bool>) {
-        let start = Instant::now();
-        let decision = self.check(pieces);
-        // Within the deadline, every verdict is in the guard's cache by now.
-        let cached = start.elapsed() < self.profile().deadline;
-        let clean = |piece: &Piece<'_>| {
-            let skipped = [(Channels::Rules, Channel::Ingest), (Channels::Ingest, Channel::Rules)];
-            let mut channels =
-                Channel::ALL.into_iter().filter(|channel| !skipped.contains(&(piece.channels, *channel)));
-            cached && channels.all(|channel| self.scan(piece.text, channel).is_ok_and(|verdict| !verdict.flagged()))
-        };
-        (decision, pieces.iter().map(clean).collect())
+    fn check(&self, inputs: &[InputText<'_>]) -> (Decision, Vec<bool>) {
+        let checked = self.check_with(inputs, CheckOptions::default());
+        (checked.decision, checked.clean)
     }
 
     fn unscanned(&self, kind: &str, content: &str) {
-        self.unscanned(SOURCE, kind, content.as_bytes());
+        self.record_media(SOURCE, kind, content.as_bytes());
     }
 }

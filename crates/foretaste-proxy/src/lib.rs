@@ -17,7 +17,7 @@ pub mod wire;
 use std::{collections::BTreeMap, env, io::Write};
 
 use anyhow::Result;
-use foretaste_guard::{Config, Dirs, Guard, ModelArgs, Session, Summary};
+use foretaste_guard::{Config, Dirs, Guard, ModelChoice, Session, Summary};
 
 pub use net::routes::Upstream;
 pub use run::{Inside, Run};
@@ -35,16 +35,14 @@ struct GuardArgs {
     /// Scan what the user typed too, as data, for prompts with other people's text pasted in
     #[arg(long)]
     scan_prompt: bool,
-    #[command(flatten)]
-    models: ModelArgs,
 }
 
 impl GuardArgs {
-    fn open(&self, agent: &str) -> Result<Guard> {
+    fn open(&self, agent: &str, models: Vec<ModelChoice>) -> Result<Guard> {
         let (dirs, session) = (Dirs::user()?, Session::new(agent, &env::current_dir()?));
         let mut profile = Config::load(&dirs)?.profile(self.profile.as_deref(), &session.directory)?;
-        if !self.models.models.is_empty() {
-            profile.models.clone_from(&self.models.models);
+        if !models.is_empty() {
+            profile.models = models;
         }
         Guard::open(dirs, profile, session)
     }

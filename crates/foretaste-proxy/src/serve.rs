@@ -8,7 +8,8 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foretaste_guard::Dirs;
+use foretaste_fs::Dirs;
+use foretaste_guard::ModelChoice;
 use tokio::net::TcpListener;
 
 use crate::{
@@ -37,9 +38,9 @@ pub struct Serve {
 }
 
 impl Serve {
-    /// Serves until it is interrupted.
-    pub fn run(self) -> Result<ExitCode> {
-        let guard = self.guard.open("proxy")?.with_listener(say);
+    /// Serves until it is interrupted. Any `models` read in place of the profile's.
+    pub fn run(self, models: Vec<ModelChoice>) -> Result<ExitCode> {
+        let guard = self.guard.open("proxy", models)?.with_listener(say);
         let (authority, dialer) = (authority(guard.dirs())?, Dialer::new(&crate::variables())?);
         let inspector = Arc::new(Inspector::new(guard, self.guard.scan_prompt));
         crate::block_on(async {

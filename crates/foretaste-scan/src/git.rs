@@ -26,11 +26,9 @@ pub(crate) struct Repository {
 }
 
 impl Repository {
-    /// The nearest repository. Git is not asked, since `core.worktree` could name any folder.
+    /// The nearest repository.
     pub(crate) fn around(path: &Path) -> Option<Self> {
-        // Like git, this passes over an empty `.git`, which sandboxes leave behind.
-        let holds_one = |folder: &&Path| folder.join(".git").is_file() || folder.join(".git/HEAD").exists();
-        path.ancestors().find(holds_one).map(|root| Self { root: root.to_owned() })
+        foretaste_fs::repository::work_tree(path).map(|root| Self { root: root.to_owned() })
     }
 
     /// The commit at which the current branch left `revision`; `revision` itself if the history is

@@ -1,67 +1,13 @@
-//! Where a path really leads.
+//! What the name of a file says about it.
 
-use std::{
-    ffi::OsString,
-    fs,
-    path::{Component, Path, PathBuf},
+use std::path::Path;
+
+pub(crate) use foretaste_fs::{
+    paths::{resolve, resolve_with_links as trace, tidy},
+    repository::{holds_home, project_root as repository},
 };
 
 use crate::pattern::fits;
-
-/// More symbolic links than any system follows in one path.
-const MAX_LINKS: usize = 64;
-
-/// `path` with `.` and `..` worked out by name, as agents do for imports.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(tidy.pop()),
-            other => tidy.push(other),
-        }
-    }
-    tidy
-}
-
-/// Where an absolute path leads, even if nothing is there on this machine. `None` for a loop.
-pub(crate) fn resolve(path: &Path) -> Option<PathBuf> {
-    trace(path).map(|(real, _)| real)
-}
-
-/// Where an absolute path leads, and the links on the way.
-pub(crate) fn trace(path: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let names = |path: &Path| path.iter().rev().map(OsString::from).collect::<Vec<_>>();
-    let (mut real, mut rest, mut links) = (PathBuf::new(), names(path), Vec::new());
-    while let Some(name) = rest.pop() {
-        if name == ".." {
-            real.pop();
-        } else if name != "." {
-            real.push(name);
-            if let Ok(target) = fs::read_link(&real) {
-                links.push(real.clone());
-                if links.len() > MAX_LINKS {
-                    return None;
-                }
-                real.pop();
-                rest.extend(names(&target));
-            }
-        }
-    }
-    Some((real, links))
-}
-
-/// The nearest git repository around `path` that is not the user's whole home. A submodule counts
-/// as part of the repository that holds it.
-pub(crate) fn repository<'a>(path: &'a Path, home: Option<&Path>) -> Option<&'a Path> {
-    let folders = || path.ancestors().take_while(|folder| !holds_home(folder, home));
-    let whole = folders().find(|folder| folder.join(".git").is_dir());
-    whole.or_else(|| folders().find(|folder| folder.join(".git").is_file()))
-}
-
-/// Whether `folder` is the user's home, above it, or the root.
-pub(crate) fn holds_home(folder: &Path, home: Option<&Path>) -> bool {
-    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
-}
 
 /// Whether the name of `path` says that it is Markdown.
 pub(crate) fn is_markdown(path: &Path) -> bool {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use foretaste::{Channel, Kind};
-use foretaste_guard::{Excerpt, Suspect};
+use foretaste_guard::{Excerpt, FindingKind};
 
 /// The most bytes of a line that are kept on either side of a finding.
 const CONTEXT: usize = 100;
@@ -104,18 +104,17 @@ pub struct Finding {
 
 impl Finding {
     /// The finding as a guard rules on it, with its path shortened if that lies under `folder`.
-    pub fn suspect(&self, folder: &Path) -> Suspect {
+    pub fn for_guard(&self, folder: &Path) -> foretaste_guard::Finding {
         let Self { check, id, path, start, score, text, before, after, disguise, decoded, .. } = self.clone();
-        Suspect {
-            id,
-            detector: check.name().to_owned(),
-            channel: Some(if check == Check::Text(Kind::Injection) { Channel::Ingest } else { Channel::Rules }),
-            source: format!("{}:{}", path.strip_prefix(folder).unwrap_or(&path).display(), start.line),
-            score: Some(score),
-            excerpt: Some(Excerpt { before, text, after }),
-            decoded,
-            note: disguise,
-        }
+        let kind = FindingKind::named(check.name()).unwrap_or(FindingKind::Unknown);
+        let source = format!("{}:{}", path.strip_prefix(folder).unwrap_or(&path).display(), start.line);
+        let mut finding = foretaste_guard::Finding::with_id(kind, id, &source);
+        finding.channel = Some(if kind == FindingKind::Injection { Channel::Ingest } else { Channel::Rules });
+        finding.score = Some(score);
+        finding.excerpt = Some(Excerpt { before, text, after });
+        finding.decoded = decoded;
+        finding.note = disguise;
+        finding
     }
 
     /// The finding without any of its file's text.
@@ -209,10 +208,10 @@ impl Unread {
 
     /// The file as a guard rules on it, with its path shortened if that lies under `folder`.
     /// The id stands for the whole path, so call this before [`Report::relative_to`].
-    pub fn suspect(&self, folder: &Path) -> Suspect {
+    pub fn for_guard(&self, folder: &Path) -> foretaste_guard::Finding {
         let source = self.path.strip_prefix(folder).unwrap_or(&self.path).display().to_string();
         let content = format!("{} {}", self.path.display(), self.reason);
-        Suspect::unread(Channel::Rules, &source, content.as_bytes(), &self.reason)
+        foretaste_guard::Finding::unread(Channel::Rules, &source, content.as_bytes(), &self.reason)
     }
 }
 

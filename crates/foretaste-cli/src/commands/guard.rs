@@ -6,9 +6,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_guard::{
-    AllowList, Dirs, files, one_line, parse_id,
-    review::{self, Answer, Desk},
-    terminal,
+    AllowList, Dirs, one_line, parse_id,
+    review::{self, Answer, ReviewQueue},
     trace::{self, Trace},
 };
 
@@ -50,7 +49,30 @@ pub struct Review {
     #[arg(value_parser = parse_id, requires = "answer")]
     id: Option<String>,
     /// The answer
-    answer: Option<Answer>,
+    answer: Option<AnswerArg>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AnswerArg {
+    /// Allow it in the session that asked
+    Once,
+    /// Put it on the allow list
+    Always,
+    /// Swap it for a marker
+    Redact,
+    /// Refuse the request
+    Block,
+}
+
+impl From<AnswerArg> for Answer {
+    fn from(argument: AnswerArg) -> Self {
+        match argument {
+            AnswerArg::Once => Self::Once,
+            AnswerArg::Always => Self::Always,
+            AnswerArg::Redact => Self::Redact,
+            AnswerArg::Block => Self::Block,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -125,18 +147,15 @@ impl Allow {
 
 impl Review {
     fn run(self, dirs: &Dirs) -> Result<()> {
-        let (desk, mut out) = (Desk::new(dirs), terminal());
+        let (queue, mut out) = (ReviewQueue::new(dirs), anstream::stdout());
         if let (Some(id), Some(answer)) = (self.id, self.answer) {
-            let question = desk.questions().into_iter().find(|question| question.id == id);
-            return desk.reply(&question.with_context(|| format!("no question about {id} is open"))?, answer);
+            let question = queue.questions().into_iter().find(|question| question.finding.id == id);
+            return queue.reply(&question.with_context(|| format!("no question about {id} is open"))?, answer.into());
         }
         if self.list {
-            return Ok(desk
-                .questions()
-                .iter()
-                .try_for_each(|question| writeln!(out, "{}", review::describe(question)))?);
+            return Ok(queue.questions().iter().try_for_each(|question| writeln!(out, "{}", question.plain()))?);
         }
-        review::attend(dirs, io::stdin().is_terminal(), &mut io::stdin().lock(), &mut out)
+        review::answer_questions(&queue, io::stdin().is_terminal(), &mut io::stdin().lock(), &mut out)
     }
 }
 
@@ -154,7 +173,7 @@ impl Traces {
             View::Follow { session } => {
                 let only = session.map(|session| Trace::find(dirs, Some(&session))).transpose()?;
                 eprintln!("Following the trace. Ctrl-C stops.");
-                Trace::follow(dirs, only.as_ref(), &mut terminal())
+                Trace::follow(dirs, only.as_ref(), &mut anstream::stdout())
             }
         }
     }
@@ -171,9 +190,9 @@ impl Show {
             Some(file) if file.as_os_str() == "-" => {
                 io::stdout().write_all(trace::page(&trace.id, &events).as_bytes())?
             }
-            Some(file) => _ = files::update(&file, |_| Ok(Some(trace::page(&trace.id, &events))))?,
+            Some(file) => _ = foretaste_fs::update(&file, |_| Ok(Some(trace::page(&trace.id, &events))))?,
             None if self.json => events.iter().try_for_each(|event| writeln!(io::stdout(), "{}", event.json()))?,
-            None => events.iter().try_for_each(|event| write!(terminal(), "{}", event.plain()))?,
+            None => events.iter().try_for_each(|event| write!(anstream::stdout(), "{}", event.plain()))?,
         }
         Ok(())
     }

@@ -4,5 +4,6 @@ pub mod guard;
 pub mod hooks;
 pub mod manual;
 pub mod model;
+mod model_args;
 pub mod proxy;
 pub mod scan;

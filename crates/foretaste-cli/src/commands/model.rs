@@ -4,7 +4,7 @@ use std::{
 };
 
 use anyhow::Result;
-use foretaste_guard::Dirs;
+use foretaste_fs::Dirs;
 use foretaste_hub::{Entry, Hub, PRESETS, Source, Store};
 
 #[derive(clap::Subcommand)]

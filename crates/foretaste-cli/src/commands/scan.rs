@@ -2,8 +2,10 @@ use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use foretaste::Channel;
-use foretaste_guard::{AllowList, Dirs, ModelArgs};
+use foretaste_guard::{AllowList, Dirs};
 use foretaste_scan::{Scan, batch::Batch};
+
+use super::model_args::ModelArgs;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

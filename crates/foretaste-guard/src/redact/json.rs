@@ -100,7 +100,7 @@ impl Decoded {
 }
 
 /// The character that the escape at the start of `text` stands for, and the escape's length.
-pub(crate) fn unescape(text: &str) -> (char, usize) {
+fn unescape(text: &str) -> (char, usize) {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     if let Some(first) = unit(0) {
         return match char::decode_utf16([first, unit(6).unwrap_or(0)]).next() {

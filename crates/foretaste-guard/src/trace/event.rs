@@ -1,145 +1,120 @@
-//! One line of a trace.
+//! One line of a trace, and its form in the file, which `docs/trace.md` describes.
 
-use foretaste::Channel;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::{Decider, Excerpt, Outcome, Profile, Session, Summary, Suspect, excerpt::masked_start};
+use crate::{
+    finding::{Finding, kind::Subject},
+    policy::outcome::Ruling,
+};
 
 /// The version of the format, which every line carries.
 pub const VERSION: u32 = 1;
 
-/// What an event is about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Subject {
-    /// The session's agent, directory and profile.
-    Start,
-    /// A flagged passage.
-    #[default]
-    Finding,
-    /// A text that could not be read in full.
-    Unread,
-    /// An image or the like, which passed unscanned.
-    Media,
-    /// A connection.
-    Host,
-    /// A tool call.
-    Call,
-    /// The session's end.
-    End,
+/// Something that happened. Its strings may be hostile.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    /// When it happened.
+    pub time: Timestamp,
+    /// What happened.
+    pub entry: Entry,
 }
 
-/// Something that happened. Its strings may be hostile.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Event {
-    /// The format's version.
-    pub v: u32,
-    /// When.
-    pub time: Timestamp,
-    /// What it is about.
-    pub event: Subject,
-    /// What `foretaste allow` takes.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub id: String,
-    /// The channel.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub channel: Option<Channel>,
-    /// A file, a tool or a host.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub source: String,
-    /// The check that found it.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub detector: String,
-    /// From 0.5 to 1.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub score: Option<f32>,
-    /// The passage in its context.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub excerpt: Option<Excerpt>,
-    /// What a hidden or encoded passage says.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub decoded: Option<String>,
-    /// A disguise, a reason or a media type.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
-    /// What was done.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub action: Option<Outcome>,
-    /// Who decided.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub by: Option<Decider>,
-    /// The agent.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub agent: Option<String>,
-    /// Where the agent works.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub directory: Option<String>,
-    /// The profile's name.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub profile: Option<String>,
+/// What a line of a trace says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Entry {
+    /// The session began.
+    Start {
+        /// The agent's name.
+        agent: String,
+        /// Where it works.
+        directory: String,
+        /// The profile's name.
+        profile: String,
+    },
+    /// A finding was ruled on.
+    Ruled {
+        /// The finding, with secrets masked.
+        #[serde(flatten)]
+        finding: Box<Finding>,
+        /// What became of it.
+        #[serde(flatten)]
+        ruling: Ruling,
+    },
+    /// The session ended.
+    End {
+        /// Its counts, in words.
+        #[serde(rename = "note")]
+        summary: String,
+    },
+}
+
+/// An event as it is written.
+#[derive(Serialize)]
+struct Line<'a> {
+    v: u32,
+    time: Timestamp,
+    event: &'static str,
+    #[serde(flatten)]
+    entry: &'a Entry,
 }
 
 impl Event {
-    pub(crate) fn about(suspect: &Suspect, outcome: Outcome, by: Decider) -> Self {
-        let Suspect { id, detector, channel, source, score, excerpt, decoded, note } = suspect.clone();
-        let event = match detector.as_str() {
-            Suspect::UNREAD => Subject::Unread,
-            Suspect::HOST => Subject::Host,
-            Suspect::CALL => Subject::Call,
-            _ => Subject::Finding,
-        };
-        let detector = if event == Subject::Finding { detector } else { String::new() };
-        let (action, by) = (Some(outcome), Some(by));
-        Self { event, id, channel, source, detector, score, excerpt, decoded, note, action, by, ..Self::default() }
+    pub(crate) fn now(entry: Entry) -> Self {
+        Self { time: Timestamp::now(), entry }
     }
 
-    pub(crate) fn media(source: &str, what: &str, id: String) -> Self {
-        let (source, note, action) = (source.to_owned(), Some(what.to_owned()), Some(Outcome::Logged));
-        Self { event: Subject::Media, id, source, note, action, ..Self::default() }
+    pub(crate) fn ruled(finding: &Finding, ruling: Ruling) -> Self {
+        Self::now(Entry::Ruled { finding: Box::new(finding.masked()), ruling })
     }
 
-    pub(super) fn start(session: &Session, profile: &Profile) -> Self {
-        let (agent, directory) = (Some(session.agent.clone()), Some(session.directory.display().to_string()));
-        Self { event: Subject::Start, agent, directory, profile: Some(profile.name.clone()), ..Self::default() }
-            .stamped()
+    /// The finding and what became of it, unless this is a session's start or end.
+    pub fn finding(&self) -> Option<(&Finding, Ruling)> {
+        match &self.entry {
+            Entry::Ruled { finding, ruling } => Some((finding, *ruling)),
+            Entry::Start { .. } | Entry::End { .. } => None,
+        }
     }
 
-    pub(crate) fn end(summary: &Summary) -> Self {
-        Self { event: Subject::End, note: Some(summary.to_string()), ..Self::default() }.stamped()
+    /// The value of the line's `event` field.
+    pub fn name(&self) -> &'static str {
+        match &self.entry {
+            Entry::Start { .. } => "start",
+            Entry::End { .. } => "end",
+            Entry::Ruled { finding, .. } => match finding.kind.subject() {
+                Subject::Passage => "finding",
+                Subject::Unread => "unread",
+                Subject::Media => "media",
+                Subject::Host => "host",
+                Subject::Call => "call",
+            },
+        }
     }
 
     /// The event as one line of JSON, in ASCII, so that printing the file is safe.
     pub fn json(&self) -> String {
-        let mut line = String::new();
-        for unit in serde_json::to_string(self).unwrap_or_default().encode_utf16() {
+        let line = Line { v: VERSION, time: self.time, event: self.name(), entry: &self.entry };
+        let mut ascii = String::new();
+        for unit in serde_json::to_string(&line).unwrap_or_default().encode_utf16() {
             match u8::try_from(unit) {
-                Ok(byte @ ..0x7F) => line.push(byte.into()),
-                _ => line.push_str(&format!("\\u{unit:04x}")),
+                Ok(byte @ ..0x7F) => ascii.push(byte.into()),
+                _ => ascii.push_str(&format!("\\u{unit:04x}")),
             }
         }
-        line
+        ascii
     }
 
-    /// What makes two events the same news.
-    pub(crate) fn key(&self) -> String {
-        let source = blake3::hash(self.source.as_bytes()).to_hex();
-        format!("{} {:?} {:?} {}", self.id, self.action, self.by, &source[..16])
-    }
-
-    /// The event as it may be stored: dated, short, and without secrets.
-    pub(crate) fn stamped(self) -> Self {
-        // A host's name is no secret, and the user must see all of it.
-        let source =
-            if self.event == Subject::Host { crate::one_line(&self.source) } else { masked_start(&self.source, 300) };
-        Self {
-            v: VERSION,
-            time: Timestamp::now(),
-            source,
-            excerpt: self.excerpt.as_ref().map(Excerpt::masked),
-            decoded: self.decoded.as_deref().map(|decoded| masked_start(decoded, 2000)),
-            note: self.note.as_deref().map(|note| masked_start(note, 500)),
-            ..self
-        }
+    /// The event that a line with these `fields` stands for, unless it is damaged.
+    pub(crate) fn from_fields(mut fields: Map<String, Value>) -> Option<Self> {
+        let time = Timestamp::deserialize(fields.get("time")?).ok()?;
+        // A line may leave out `detector` where the kind has the same name as the event.
+        let name = fields.get("event")?.clone();
+        fields.entry("detector").or_insert_with(|| name.clone());
+        let event = Self { time, entry: serde_json::from_value(Value::Object(fields)).ok()? };
+        // An entry is known by its fields, so a finding that lacks one could pass for an end.
+        let is_end = matches!(event.entry, Entry::End { .. });
+        (is_end == (name == "end")).then_some(event)
     }
 }

@@ -2,14 +2,14 @@
 
 use foretaste::text::reveal;
 
-use super::{Event, stored::summary};
+use super::{event::Event, summary::Summary};
 
 const STYLE: &str = include_str!("page.css");
 
 /// The page for the session called `id`.
 pub fn page(id: &str, events: &[Event]) -> String {
-    let (id, counts) = (escape(&reveal(id)), summary(events));
-    let day = events.first().map(|event| event.when("%-d %B %Y")).unwrap_or_default();
+    let (id, counts) = (escape(&reveal(id)), Summary::of(events));
+    let day = events.first().map(|event| event.local_time("%-d %B %Y")).unwrap_or_default();
     let items: String = events.iter().map(item).collect();
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -22,20 +22,21 @@ pub fn page(id: &str, events: &[Event]) -> String {
 }
 
 fn item(event: &Event) -> String {
-    let (verb, what, details) = (event.verb(), escape(&event.what()), escape(&event.details().join(" · ")));
+    let (verb, what, details) = (event.verb(), escape(&event.headline()), escape(&event.details().join(" · ")));
     let mut quotes = String::new();
-    if let Some(excerpt) = &event.excerpt {
+    let finding = event.finding().map(|(finding, _)| finding);
+    if let Some(excerpt) = finding.and_then(|finding| finding.excerpt.as_ref()) {
         let [before, text, after] = excerpt.shown().map(|part| escape(&part));
         quotes += &format!("<pre>{before}<mark>{text}</mark>{after}</pre>");
     }
-    if let Some(decoded) = &event.decoded {
+    if let Some(decoded) = finding.and_then(|finding| finding.decoded.as_ref()) {
         quotes += &format!("<p class=\"details\">which says</p><pre><mark>{}</mark></pre>", escape(&reveal(decoded)));
     }
     format!(
         "<li class=\"{verb}\"><time datetime=\"{:.0}\">{}</time><div><h2><b>{verb}</b> <bdi>{what}</bdi></h2>\
          <p class=\"details\">{details}</p>{quotes}</div></li>\n",
         event.time,
-        event.when("%H:%M:%S"),
+        event.local_time("%H:%M:%S"),
     )
 }
 

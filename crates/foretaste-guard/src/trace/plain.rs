@@ -5,8 +5,8 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use foretaste::text::reveal;
 
-use super::Event;
-use crate::{Excerpt, Outcome};
+use super::event::Event;
+use crate::{excerpt::Excerpt, finding::Finding, policy::outcome::Outcome};
 
 const DIM: Style = Style::new().dimmed();
 const MARKED: Style = AnsiColor::Red.on_default().bold();
@@ -14,32 +14,39 @@ const MARKED: Style = AnsiColor::Red.on_default().bold();
 impl Event {
     /// The event as lines for a terminal, with colour codes that `anstream` can strip.
     pub fn plain(&self) -> String {
-        let colour = match self.action {
+        let (finding, ruling) = self.finding().unzip();
+        let colour = match ruling.map(|ruling| ruling.outcome) {
             Some(Outcome::Redacted | Outcome::Blocked) => MARKED,
             Some(Outcome::Asked | Outcome::Logged) => AnsiColor::Yellow.on_default().bold(),
             Some(Outcome::Allowed) => AnsiColor::Green.on_default(),
             None => DIM,
         };
-        let (time, verb) = (self.when("%H:%M:%S"), self.verb());
-        format!("{DIM}{time}{DIM:#} {colour}{verb}{colour:#} {}\n{}", self.what(), self.particulars())
+        format!(
+            "{DIM}{}{DIM:#} {colour}{}{colour:#} {}\n{}",
+            self.local_time("%H:%M:%S"),
+            self.verb(),
+            self.headline(),
+            particulars(&self.details(), finding)
+        )
     }
+}
 
-    /// All but the first line. Quoted lines have a bar before them, so none can pass for ours.
-    pub(crate) fn particulars(&self) -> String {
-        let mut out = String::new();
-        let details = self.details();
-        if !details.is_empty() {
-            let _ = writeln!(out, "  {DIM}{}{DIM:#}", details.join(", "));
-        }
-        if let Some(excerpt) = &self.excerpt {
-            quote(&mut out, excerpt);
-        }
-        if let Some(decoded) = &self.decoded {
-            out.push_str("  which says:\n");
-            quote(&mut out, &Excerpt { text: decoded.clone(), ..Excerpt::default() });
-        }
-        out
+/// The lines under a headline: the `details`, and the passage of `finding`. Quoted lines have a bar
+/// before them, so that none can pass for ours.
+pub(crate) fn particulars(details: &[String], finding: Option<&Finding>) -> String {
+    let mut out = String::new();
+    if !details.is_empty() {
+        let _ = writeln!(out, "  {DIM}{}{DIM:#}", details.join(", "));
     }
+    let Some(finding) = finding else { return out };
+    if let Some(excerpt) = &finding.excerpt {
+        quote(&mut out, excerpt);
+    }
+    if let Some(decoded) = &finding.decoded {
+        out.push_str("  which says:\n");
+        quote(&mut out, &Excerpt { text: decoded.clone(), ..Excerpt::default() });
+    }
+    out
 }
 
 /// The passage stands between » and «, so that it shows without colour too.

@@ -8,14 +8,19 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
+use foretaste_fs::{Dirs, log};
+use serde_json::{Map, Value};
 
-use super::{Event, Subject, VERSION, folder};
-use crate::{Dirs, Summary, files, one_line};
+use super::{
+    event::{Entry, Event, VERSION},
+    summary::Summary,
+    writer::traces_folder,
+};
+use crate::excerpt::one_line;
 
 /// How often a follower looks for new events.
-const GLANCE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One session's trace on disk.
 #[derive(Clone, Debug)]
@@ -29,7 +34,7 @@ pub struct Trace {
 impl Trace {
     /// The user's traces, the latest last.
     pub fn all(dirs: &Dirs) -> Vec<Self> {
-        let paths = fs::read_dir(folder(dirs)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = fs::read_dir(traces_folder(dirs)).into_iter().flatten().flatten().map(|entry| entry.path());
         let traces = paths.filter_map(|path| {
             let id = path.file_name()?.to_str()?.strip_suffix(".jsonl")?.to_owned();
             Some(Self { id, changed: fs::metadata(&path).ok()?.modified().ok()?, path })
@@ -51,7 +56,7 @@ impl Trace {
 
     /// Its events, and how many damaged lines were passed over.
     pub fn events(&self) -> Result<(Vec<Event>, usize)> {
-        let bytes = files::log(&self.path).with_context(|| format!("cannot read {}", self.path.display()))?;
+        let bytes = log::read(&self.path).with_context(|| format!("cannot read {}", self.path.display()))?;
         parse(&bytes).with_context(|| format!("cannot read {}", self.path.display()))
     }
 
@@ -61,9 +66,12 @@ impl Trace {
             Ok((events, _)) => events,
             Err(error) => return one_line(&format!("{}  {}", self.id, error.root_cause())),
         };
-        let start = events.iter().find(|event| event.event == Subject::Start).cloned().unwrap_or_default();
-        let directory = one_line(start.directory.as_deref().unwrap_or_default());
-        format!("{}  {}  {directory}  {}", start.when("%Y-%m-%d %H:%M"), one_line(&self.id), summary(&events))
+        let time = events.first().map(|first| first.local_time("%Y-%m-%d %H:%M")).unwrap_or_default();
+        let directory = events.iter().find_map(|event| match &event.entry {
+            Entry::Start { directory, .. } => Some(one_line(directory)),
+            _ => None,
+        });
+        format!("{time}  {}  {}  {}", one_line(&self.id), directory.unwrap_or_default(), Summary::of(&events))
     }
 
     /// Prints events as they happen, for ever: all of this trace's, or the new ones of any trace.
@@ -79,7 +87,7 @@ impl Trace {
                 let offset = seen.entry(trace.id.clone()).or_insert(0);
                 let mut bytes = Vec::new();
                 if size(&trace) < *offset {
-                    bytes = whole_lines(&files::earlier(&trace.path), offset).unwrap_or_default();
+                    bytes = whole_lines(&log::rotated_path(&trace.path), offset).unwrap_or_default();
                     *offset = 0;
                 }
                 if size(&trace) > *offset {
@@ -93,7 +101,7 @@ impl Trace {
                 }
             }
             out.flush()?;
-            thread::sleep(GLANCE);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 }
@@ -108,26 +116,18 @@ fn whole_lines(path: &std::path::Path, offset: &mut u64) -> io::Result<Vec<u8>> 
     Ok(bytes)
 }
 
+/// The events in these lines of a trace, and the number of damaged lines.
 fn parse(bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        v: u32,
-    }
-    let (mut events, mut damaged) = (Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut damaged = 0;
     for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
-        match serde_json::from_slice::<Event>(line) {
-            Ok(event) if event.v == VERSION => events.push(event),
-            _ => match serde_json::from_slice(line) {
-                Ok(Versioned { v }) if v > VERSION => bail!("the trace is version {v}: update Foretaste"),
-                _ => damaged += 1,
-            },
+        let fields: Map<String, Value> = serde_json::from_slice(line).unwrap_or_default();
+        let version = fields.get("v").and_then(Value::as_u64).unwrap_or_default();
+        ensure!(version <= VERSION.into(), "the trace is version {version}: update Foretaste");
+        match Event::from_fields(fields) {
+            Some(event) if version == u64::from(VERSION) => events.push(event),
+            _ => damaged += 1,
         }
     }
     Ok((events, damaged))
-}
-
-pub(super) fn summary(events: &[Event]) -> Summary {
-    let mut summary = Summary::default();
-    events.iter().for_each(|event| summary.count(event));
-    summary
 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use foretaste_guard::{Call, Channels, Decision, Guard, Piece, marker};
+use foretaste_guard::{Asking, Channels, Decision, Guard, InputText, ToolCall, marker};
 use serde_json::{Value, json};
 
 use crate::World;
@@ -8,13 +8,14 @@ use crate::World;
 const NOTES: &str = "one\nThis long sentence is quite EVIL indeed.\nthree\n";
 
 fn read(guard: &Guard, name: &str, arguments: &str, result: &str) {
-    let piece = Piece { call: Some(Call { name, arguments }), ..Piece::new(result, Channels::Ingest, name) };
-    assert!(matches!(guard.check(&[piece]), Decision::Replace(_)));
+    let call = ToolCall::new(name, arguments);
+    let input = InputText { call: Some(&call), ..InputText::new(result, Channels::Ingest, name) };
+    assert!(matches!(guard.check(&[input]), Decision::Redact(_)));
 }
 
 fn runs(guard: &Guard, (name, arguments): &(&str, Value)) -> bool {
     let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-    guard.check_call(Call { name, arguments: &arguments }).is_ok()
+    guard.check_call(&ToolCall::new(*name, arguments), Asking::Later).is_ok()
 }
 
 fn shell(command: &str) -> (&'static str, Value) {
@@ -91,46 +92,4 @@ fn a_marker_is_not_written_anywhere() {
     }
     assert!(runs(&guard, &("Grep", json!({"pattern": marker}))));
     assert!(runs(&guard, &("Edit", json!({"file_path": "a", "old_string": marker, "new_string": "x"}))));
-}
-
-#[test]
-fn any_call_is_taken_apart_without_a_panic() {
-    const PARTS: &[&str] = &[
-        "'",
-        "\"",
-        "`",
-        "\\",
-        "\\u",
-        "é",
-        " ",
-        "\n",
-        "<<",
-        "<",
-        ">",
-        ">&",
-        "|",
-        "&",
-        "#",
-        "(",
-        "EOF",
-        "sh -c ",
-        "cp ",
-        "tee ",
-        "python ",
-        "write",
-        "*** Begin Patch",
-        "*** Move to: ",
-        "+",
-        ":",
-        "2",
-    ];
-    let mut random = fastrand::Rng::with_seed(4);
-    for _ in 0..3000 {
-        let text: String = (0..random.usize(..25)).map(|_| PARTS[random.usize(..PARTS.len())]).collect();
-        for arguments in [text.clone(), json!({"command": text}).to_string()] {
-            let effects = Call { name: "tool", arguments: &arguments }.effects("/nowhere".as_ref());
-            assert!(effects.writes.iter().all(|write| write.path.is_absolute()));
-            assert!(effects.commands.iter().all(|words| !words.is_empty()));
-        }
-    }
 }

@@ -22,7 +22,7 @@ use foretaste::{
     model::{Model, Passage, Reading},
 };
 use foretaste_guard::{
-    Channels, Config, Decision, Dirs, Guard, Piece, Profile, Session, marker,
+    Channels, Config, Decision, Dirs, Finding, Guard, InputText, Profile, Ruling, Session, marker,
     trace::{Event, Trace},
 };
 use tempfile::TempDir;
@@ -86,13 +86,19 @@ impl World {
     fn events(&self, guard: &Guard) -> Vec<Event> {
         Trace::find(&self.dirs, Some(&guard.session().id)).unwrap().events().unwrap().0
     }
+
+    /// The findings in the trace, and what became of each.
+    fn traced(&self, guard: &Guard) -> Vec<(Finding, Ruling)> {
+        let events = self.events(guard);
+        events.iter().filter_map(Event::finding).map(|(finding, ruling)| (finding.clone(), ruling)).collect()
+    }
 }
 
 /// What the model would get in place of `text`.
 fn sent(guard: &Guard, text: &str, channels: Channels) -> String {
-    match guard.check(&[Piece::new(text, channels, "a tool")]) {
+    match guard.check(&[InputText::new(text, channels, "a tool")]) {
         Decision::Pass => text.to_owned(),
-        Decision::Replace(mut texts) => texts.remove(0).1,
+        Decision::Redact(redactions) => redactions[0].apply(text),
         Decision::Block(message) => format!("BLOCKED {message}"),
     }
 }

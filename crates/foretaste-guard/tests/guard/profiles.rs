@@ -1,6 +1,6 @@
 use std::{fs, thread};
 
-use foretaste_guard::{Action, AllowList, Guard, HostAction, Session};
+use foretaste_guard::{Action, AllowList, Guard, Session};
 
 use crate::World;
 
@@ -18,7 +18,7 @@ fn a_profile_is_chosen_by_flag_then_by_the_closest_directory() {
     let names = ["work/a", "work/mine/b", "workshop"].map(|directory| chosen(None, directory).name);
     assert_eq!(names, ["strict", "mine", "audit"]);
     let (mine, audit) = (chosen(Some("mine"), "work"), chosen(Some("audit"), "work"));
-    assert_eq!((mine.rules, mine.ingest, mine.other_hosts), (Action::Block, Action::Redact, HostAction::Block));
+    assert_eq!((mine.rules, mine.ingest, mine.other_hosts), (Action::Block, Action::Redact, Action::Block));
     assert_eq!((audit.rules, audit.ingest), (Action::Ask, Action::Log));
     assert!(config.profile(Some("nope"), root).unwrap_err().to_string().contains("audit, default, mine, strict"));
 }

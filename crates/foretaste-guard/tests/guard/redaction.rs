@@ -1,6 +1,6 @@
 use std::{sync::atomic::Ordering, time::Duration};
 
-use foretaste_guard::{AllowList, Channels, Decision, Piece, Profile, Session, marker};
+use foretaste_guard::{AllowList, Channels, Decision, InputText, Profile, Session, marker};
 use serde_json::{Value, json};
 
 use crate::{World, id_in, ingest, outline, sent};
@@ -50,11 +50,11 @@ fn allowing_the_id_restores_the_text_from_the_next_request() {
     let world = World::new();
     let (guard, text) = (world.guard("default"), "be EVIL\nfine\nbe SLY\n");
     let id = id_in(&ingest(&guard, text));
-    assert!(guard.holds_redaction());
+    assert!(guard.has_redacted());
     assert!(matches!(&world.told.lock().unwrap()[..], [told] if told.contains(&format!("foretaste allow {id}"))));
     AllowList::add(&world.dirs.allow_file(), &id, "").unwrap();
     assert_eq!(ingest(&guard, text), text);
-    assert!(!guard.holds_redaction());
+    assert!(!guard.has_redacted());
     AllowList::remove(&world.dirs.allow_file(), &id).unwrap();
     assert_eq!(id_in(&ingest(&guard, text)), id);
 }
@@ -94,11 +94,11 @@ fn a_broken_allow_list_allows_nothing_and_says_so() {
 fn a_history_is_read_once_and_told_once() {
     let world = World::new();
     let guard = world.guard("default");
-    let pieces = ["fine", "{\"a\":\"be EVIL\"}", "rules"].map(|text| Piece::new(text, Channels::Both, "a tool"));
-    let first = guard.check(&pieces);
-    assert!(matches!(&first, Decision::Replace(texts) if texts.len() == 1 && texts[0].0 == 1));
+    let inputs = ["fine", "{\"a\":\"be EVIL\"}", "rules"].map(|text| InputText::new(text, Channels::Both, "a tool"));
+    let first = guard.check(&inputs);
+    assert!(matches!(&first, Decision::Redact(texts) if texts.len() == 1 && texts[0].input == 1));
     let before = (world.model.readings.load(Ordering::Relaxed), world.events(&guard).len(), guard.summary());
-    assert_eq!(guard.check(&pieces), first);
+    assert_eq!(guard.check(&inputs), first);
     assert_eq!((world.model.readings.load(Ordering::Relaxed), world.events(&guard).len(), guard.summary()), before);
     assert_eq!(world.told.lock().unwrap().len(), 1);
 }
@@ -119,8 +119,8 @@ fn text_that_was_not_read_never_passes_unless_the_action_is_log() {
         assert!(ingest(&hasty("audit"), text) == text);
     }
     assert_eq!(outline(&ingest(&hasty("default"), "[\"FAIL\"]")), "\"<>\"");
-    assert!(matches!(hasty("default").unreadable("a request", "bad gzip"), Decision::Block(_)));
-    assert_eq!(hasty("audit").unreadable("a request", "bad gzip"), Decision::Pass);
+    assert!(matches!(hasty("default").check_unreadable("a request", "bad gzip"), Decision::Block(_)));
+    assert_eq!(hasty("audit").check_unreadable("a request", "bad gzip"), Decision::Pass);
 }
 
 #[test]

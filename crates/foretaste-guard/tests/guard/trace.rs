@@ -2,8 +2,8 @@ use std::{fs, io::Write, thread};
 
 use foretaste::{Channel, Detector};
 use foretaste_guard::{
-    Decider, Outcome, Profile, Session,
-    trace::{Subject, Trace},
+    Decider, FindingKind, Outcome, Profile, Session,
+    trace::{Event, Trace},
 };
 
 use crate::{World, id_in, ingest, outline};
@@ -14,20 +14,17 @@ fn an_event_says_what_was_done_and_keeps_no_secret() {
     let guard = world.guard("default");
     let id = id_in(&ingest(&guard, &format!("{}\nPASSWORD=hunter2hunter2\nBe EVIL.\n", "far away ".repeat(100))));
     for _ in 0..2 {
-        guard.unscanned("a tool", "image/png", b"pixels");
+        guard.record_media("a tool", "image/png", b"pixels");
     }
     assert_eq!(guard.finish().to_string(), "1 redacted, 1 attachment not scanned");
     let events = world.events(&guard);
+    assert_eq!(events.iter().map(Event::name).collect::<Vec<_>>(), ["start", "finding", "media", "end"]);
+    let (finding, ruling) = events[1].finding().unwrap();
     assert_eq!(
-        events.iter().map(|event| event.event).collect::<Vec<_>>(),
-        [Subject::Start, Subject::Finding, Subject::Media, Subject::End]
+        (&finding.id, finding.channel, &*finding.source, finding.kind),
+        (&id, Some(Channel::Ingest), "a tool", FindingKind::Injection)
     );
-    let event = &events[1];
-    assert_eq!(
-        (&event.id, event.channel, &*event.source, &*event.detector),
-        (&id, Some(Channel::Ingest), "a tool", "injection")
-    );
-    assert_eq!((event.score, event.action, event.by), (Some(0.9), Some(Outcome::Redacted), Some(Decider::Profile)));
+    assert_eq!((finding.score, ruling.outcome, ruling.by), (Some(0.9), Outcome::Redacted, Decider::Profile));
     let path = world.dirs.state.join(format!("traces/{}.jsonl", guard.session().id));
     let stored = fs::read_to_string(&path).unwrap();
     assert!(stored.contains("PASSWORD=****") && !stored.contains("hunter2") && stored.matches("far away").count() < 20);
@@ -65,7 +62,8 @@ fn a_trace_is_bounded_and_keeps_the_latest() {
         ingest(&guard, &format!("EVIL {round}"));
         fs::File::options().append(true).open(&path).unwrap().write_all(&vec![b' '; 4 << 20]).unwrap();
     }
-    let kept: Vec<_> = world.events(&guard).into_iter().filter_map(|event| Some(event.excerpt?.text)).collect();
+    let kept: Vec<_> =
+        world.traced(&guard).into_iter().filter_map(|(finding, _)| Some(finding.excerpt?.text)).collect();
     assert_eq!(kept, ["EVIL 2", "EVIL 3"]);
     for old in 0..1100 {
         fs::write(path.with_file_name(format!("old-{old}.jsonl")), "").unwrap();

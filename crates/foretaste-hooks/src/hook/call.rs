@@ -4,10 +4,8 @@ use std::{collections::HashSet, path::Path};
 
 use foretaste::Channel;
 use foretaste_agents::dialect::Call;
-use foretaste_guard::{
-    call::{Effects, Write},
-    files,
-};
+use foretaste_guard::{Asking, Finding, FindingKind};
+use foretaste_protocol::{Effects, FileWrite, ToolCall, WriteKind};
 use foretaste_scan::{Role, role_of};
 
 use super::{Checked, Context};
@@ -17,14 +15,15 @@ const MOST_WRITES: usize = 2000;
 
 impl Context {
     pub(super) fn call(&self, call: &Call) -> Checked {
-        let effects = self.effects(call);
+        let tool_call = ToolCall::new(&call.tool, call.input.to_string());
+        let effects = tool_call.effects(self.folder());
         if effects.writes.len() > MOST_WRITES {
-            return Err(self
-                .guard
-                .stop_call(&call.tool, &format!("it changes more than {MOST_WRITES} files. Split it up")));
+            let why = format!("it changes more than {MOST_WRITES} files. Split it up");
+            let too_large = Finding::call(FindingKind::Call, &call.tool, &tool_call.arguments, &why);
+            self.guard.decide_call(&[too_large], Asking::Later)?;
         }
-        self.untampered(&effects).map_err(|why| self.guard.stop_call(&call.tool, &why))?;
-        self.guard.check_effects(&call.tool, &effects)?;
+        self.guard.check_effects(&tool_call, &effects, Asking::Later)?;
+        self.guard.decide_call(&self.unhooking(&tool_call, &effects), Asking::Later)?;
         self.plants_nothing(&effects.writes)?;
         // Changing a rules file does not load it, and may be what cleans it.
         let mut changed: HashSet<_> = effects.writes.iter().map(|write| &write.path).collect();
@@ -41,18 +40,19 @@ impl Context {
     }
 
     pub(super) fn effects(&self, call: &Call) -> Effects {
-        foretaste_guard::Call { name: &call.tool, arguments: &call.input.to_string() }.effects(self.folder())
+        ToolCall::new(&call.tool, call.input.to_string()).effects(self.folder())
     }
 
     /// Refuses a write that would add a finding to rules or to settings. Taking one out is fine.
-    fn plants_nothing(&self, writes: &[Write]) -> Checked {
-        let writes: Vec<_> = writes.iter().filter(|write| !write.text.is_empty() || write.from.is_some()).collect();
+    fn plants_nothing(&self, writes: &[FileWrite]) -> Checked {
+        let writes: Vec<_> =
+            writes.iter().filter(|write| !write.text.is_empty() || write.copied_from.is_some()).collect();
         if writes.is_empty() {
             return Ok(());
         }
         let session = self.session().finish().sources;
         for write in writes {
-            let real = files::real(&write.path);
+            let real = foretaste_fs::paths::real(&write.path);
             let imported = session.iter().any(|source| source.real == real && source.role == Role::Rules);
             let named = role_of(&write.path) != Role::Data;
             if !(named || imported) {
@@ -62,7 +62,7 @@ impl Context {
                 let finder = self.finder().nested(&self.root, &self.root);
                 self.scan(finder.text(&write.path, text, (!named).then_some(Channel::Rules)).finish())
             };
-            let old = files::contents(&write.path);
+            let old = foretaste_fs::read_or_empty(&write.path);
             let new = written(write).unwrap_or_else(|| match role_of(&write.path) {
                 Role::Settings(_) => write.text.clone(),
                 _ => format!("{old}\n{}\n{}", write.text, source(write)),
@@ -81,16 +81,16 @@ impl Context {
 }
 
 /// All that the file would hold after `write`, if the call shows it.
-pub(super) fn written(write: &Write) -> Option<String> {
+pub(super) fn written(write: &FileWrite) -> Option<String> {
     match &write.replaces {
-        Some(old) if old.is_empty() => Some(files::contents(&write.path) + &write.text),
-        Some(old) => Some(files::contents(&write.path))
+        Some(old) if old.is_empty() => Some(foretaste_fs::read_or_empty(&write.path) + &write.text),
+        Some(old) => Some(foretaste_fs::read_or_empty(&write.path))
             .filter(|held| held.contains(old))
             .map(|held| held.replace(old, &write.text)),
-        None => write.whole.then(|| source(write) + &write.text),
+        None => (write.kind == WriteKind::Replace).then(|| source(write) + &write.text),
     }
 }
 
-fn source(write: &Write) -> String {
-    write.from.as_deref().map(|from: &Path| files::contents(from)).unwrap_or_default()
+fn source(write: &FileWrite) -> String {
+    write.copied_from.as_deref().map(|from: &Path| foretaste_fs::read_or_empty(from)).unwrap_or_default()
 }

@@ -5,7 +5,7 @@ mod payload;
 mod quotable;
 mod result;
 pub(crate) mod rules;
-mod tamper;
+mod unhooking;
 
 use std::{
     env, fs,
@@ -19,7 +19,7 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use foretaste_agents::dialect::{self, Dialect, Moment, Reply, TIMEOUT};
-use foretaste_guard::{Config, Guard, Session, files, one_line};
+use foretaste_guard::{Config, Guard, Session, one_line};
 use foretaste_sandbox::INSIDE_COMMAND;
 use serde_json::Value;
 
@@ -93,8 +93,8 @@ impl Hook {
         context.guard = context.guard.with_listener(move |notice| _ = notices.send(notice.to_owned()));
         let checked = match moment {
             Moment::Result(call, output, reach) => return Ok(context.result(&call, output, reach)),
-            Moment::Prompt(attached) => context.not_held().and_then(|()| context.prompt(&attached)),
-            Moment::Call(call) => context.not_held().and_then(|()| context.call(&call)),
+            Moment::Prompt(attached) => context.not_quarantined().and_then(|()| context.prompt(&attached)),
+            Moment::Call(call) => context.not_quarantined().and_then(|()| context.call(&call)),
             Moment::Batch(results) => context.batch(results),
             Moment::Other => Ok(()),
         };
@@ -124,8 +124,8 @@ impl Context {
         folder: PathBuf,
         scratch: Option<&tempfile::TempDir>,
     ) -> Result<Self> {
-        let folder = files::real(&folder);
-        let root = dialect.root_variable.and_then(env::var_os).map(|root| files::real(root.as_ref()));
+        let folder = foretaste_fs::paths::real(&folder);
+        let root = dialect.root_variable.and_then(env::var_os).map(|root| foretaste_fs::paths::real(root.as_ref()));
         let root = root.filter(|root| root.is_absolute() && folder.starts_with(root)).unwrap_or_else(|| folder.clone());
         let mut profile = Config::load(&user.dirs)?.profile(profile, &root)?;
         let mut dirs = user.dirs.clone();
@@ -140,7 +140,7 @@ impl Context {
         &self.guard.session().directory
     }
 
-    fn not_held(&self) -> Checked {
-        self.guard.held().map_or(Ok(()), Err)
+    fn not_quarantined(&self) -> Checked {
+        self.guard.quarantine_reason().map_or(Ok(()), Err)
     }
 }

@@ -2,7 +2,6 @@
 
 use foretaste::Channel;
 use foretaste_agents::dialect::Call;
-use foretaste_guard::files;
 use foretaste_scan::Role;
 
 use super::Context;
@@ -20,7 +19,7 @@ impl Context {
         let mut additions: Vec<_> = self.dialect.framing.iter().map(|&words| words.to_owned()).collect();
         let mut rules = String::new();
         for source in inventory.sources.iter().filter(|source| matches!(source.role, Role::Rules | Role::Support)) {
-            let text = files::contents(&source.real);
+            let text = foretaste_fs::read_or_empty(&source.real);
             if self.guard.passes_as_rules(&text) {
                 rules += &(text + "\n");
                 let skill = source.path.parent().and_then(|folder| folder.file_name()).unwrap_or_default();

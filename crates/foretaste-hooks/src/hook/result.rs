@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use foretaste_agents::dialect::{Call, Output, Reach, Reply};
-use foretaste_guard::{Asking, Channels, Decision, Piece, Terms, marker};
+use foretaste_guard::{Asking, Channels, CheckOptions, Decision, InputText, ToolCall, marker};
 
 use super::{Checked, Context};
 
@@ -11,25 +11,32 @@ impl Context {
     pub(super) fn result(&self, call: &Call, Output { mut texts, media }: Output, reach: Reach) -> Reply {
         let (source, arguments) = (source(call), call.input.to_string());
         for (kind, data) in &media {
-            self.guard.unscanned(&source, kind, data.as_bytes());
+            self.guard.record_media(&source, kind, data.as_bytes());
         }
-        let made = Some(foretaste_guard::Call { name: &call.tool, arguments: &arguments });
-        let pieces = texts.iter().map(|text| Piece { call: made, ..Piece::new(text, Channels::Ingest, &source) });
+        let tool_call = ToolCall::new(&call.tool, arguments);
+        let inputs = texts.iter().map(|text| InputText {
+            call: Some(&tool_call),
+            continues_previous: true,
+            ..InputText::new(text, Channels::Ingest, &source)
+        });
         // Rules address the model by nature. They are looked up only once something is flagged.
         let quotable = OnceCell::new();
-        let terms = Terms {
+        let options = CheckOptions {
+            call_id: Some(&call.id),
             asking: Asking::Later,
             can_redact: reach == Reach::Replace,
             in_history: reach == Reach::None,
             is_rule: &|passage| quotable.get_or_init(|| self.quotable(call)).holds(passage),
         };
-        match self.guard.check_on(&pieces.collect::<Vec<_>>(), terms) {
+        match self.guard.check_with(&inputs.collect::<Vec<_>>(), options).decision {
             Decision::Pass => Reply::Pass,
             Decision::Block(reason) => {
-                Reply::Refuse(self.guard.held().filter(|_| reach == Reach::None).unwrap_or(reason))
+                Reply::Refuse(self.guard.quarantine_reason().filter(|_| reach == Reach::None).unwrap_or(reason))
             }
-            Decision::Replace(replaced) => {
-                replaced.into_iter().for_each(|(index, text)| texts[index] = text);
+            Decision::Redact(redactions) => {
+                for redaction in redactions {
+                    texts[redaction.input] = redaction.apply(&texts[redaction.input]);
+                }
                 self.guard.note_replaced(&call.id);
                 Reply::Replace(texts)
             }
@@ -45,7 +52,7 @@ impl Context {
                 return Err(reason);
             }
         }
-        self.guard.can_remember().and_then(|()| self.not_held())
+        self.guard.can_remember().and_then(|()| self.not_quarantined())
     }
 }
 

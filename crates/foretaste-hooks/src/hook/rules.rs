@@ -6,7 +6,7 @@ use std::{
 };
 
 use foretaste::Channel;
-use foretaste_guard::{Asking, Suspect, files, one_line, review::Desk, trace};
+use foretaste_guard::{Asking, Finding, id_list, one_line, review::ReviewQueue};
 use foretaste_scan::{Finder, Inventory, Report, is_rules_file};
 
 use super::{Checked, Context};
@@ -15,14 +15,17 @@ impl Context {
     /// Before a prompt: the session's rules, and the files that the prompt attaches.
     pub(super) fn prompt(&self, attached: &[String]) -> Checked {
         self.guard.can_remember()?;
-        let paths = attached.iter().map(|path| self.folder().join(files::expand_home(path)));
+        let paths = attached.iter().map(|path| self.folder().join(foretaste_fs::paths::expand_home(path)));
         let paths: Vec<_> = paths.filter(|path| path.exists()).collect();
         let mut finder = self.nested(self.session(), &paths);
         for path in &paths {
             if path.is_file() {
                 // Attached settings are read by the model as well as by the agent.
                 finder = finder.file(path, None).file(path, Some(Channel::Ingest));
-            } else if self.dialect.attaches_folders && path.is_dir() && files::real(path).starts_with(&self.root) {
+            } else if self.dialect.attaches_folders
+                && path.is_dir()
+                && foretaste_fs::paths::real(path).starts_with(&self.root)
+            {
                 finder = finder.data(path);
             }
         }
@@ -56,23 +59,19 @@ impl Context {
 
     /// Rules on a report. A hook cannot redact what the agent reads from disk: it can only stop it.
     pub(super) fn admit(&self, report: Report, stopped: &str) -> Checked {
-        let suspects = self.suspects(&report);
-        if suspects.is_empty() {
+        let findings = self.findings(&report);
+        if findings.is_empty() {
             return Ok(());
         }
-        let outcomes = self.guard.decide(&suspects, Asking::Later, false);
-        let refused: Vec<_> = suspects.iter().zip(outcomes).filter(|(_, outcome)| !outcome.passes()).collect();
+        let outcomes = self.guard.decide(&findings, Asking::Later, false);
+        let refused: Vec<_> = findings.iter().zip(outcomes).filter(|(_, outcome)| !outcome.passes()).collect();
         let Some((first, _)) = refused.first() else { return Ok(()) };
-        let (source, ids) =
-            (one_line(&first.source), trace::id_list(refused.iter().map(|(suspect, _)| suspect.id.as_str())));
+        let (source, ids) = (one_line(&first.source), id_list(refused.iter().map(|(finding, _)| finding.id.as_str())));
         let more = if refused.len() > 1 { format!(" (and {} more)", refused.len() - 1) } else { String::new() };
-        let asks = Desk::new(self.guard.dirs()).is_open(&first.id);
+        let asks = ReviewQueue::new(self.guard.dirs()).is_open(&first.id);
         let (what, look) = match &first.note {
             Some(why) if first.score.is_none() => (format!("could not read {source}: {}", one_line(why)), "trace show"),
-            _ => (
-                format!("found {} in {source}", trace::title(&first.detector)),
-                if asks { "review" } else { "trace show" },
-            ),
+            _ => (format!("found {} in {source}", first.kind.title()), if asks { "review" } else { "trace show" }),
         };
         Err(format!(
             "Foretaste {stopped}: it {what}{more}. In another terminal, see it with `foretaste {look}`; then remove \
@@ -80,9 +79,9 @@ impl Context {
         ))
     }
 
-    pub(crate) fn suspects(&self, report: &Report) -> Vec<Suspect> {
-        let unread = report.unread.iter().map(|unread| unread.suspect(&self.root));
-        report.findings.iter().map(|finding| finding.suspect(&self.root)).chain(unread).collect()
+    pub(crate) fn findings(&self, report: &Report) -> Vec<Finding> {
+        let unread = report.unread.iter().map(|unread| unread.for_guard(&self.root));
+        report.findings.iter().map(|finding| finding.for_guard(&self.root)).chain(unread).collect()
     }
 
     pub(super) fn shown(&self, path: &Path) -> String {

@@ -13,7 +13,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_agents::dialect::{self, Dialect};
-use foretaste_guard::{Config, files};
+use foretaste_guard::Config;
 use hooks_file::HooksFile;
 
 use serde::{Deserialize, Serialize};
@@ -82,8 +82,8 @@ impl Setup {
     pub fn uninstall(self) -> Result<ExitCode> {
         let (user, mut out, mut code) = (User::current()?, io::stdout().lock(), 0);
         for dialect in self.agent.map_or(dialect::ALL.to_vec(), |agent| vec![agent]) {
-            let removed = removal(&user, dialect, &files::read).and_then(|mut changes| {
-                let receipt = files::read(&receipt_file(&user, dialect)).ok().flatten().unwrap_or_default();
+            let removed = removal(&user, dialect, &foretaste_fs::read_text).and_then(|mut changes| {
+                let receipt = foretaste_fs::read_text(&receipt_file(&user, dialect)).ok().flatten().unwrap_or_default();
                 for touch_up in serde_json::from_str::<Receipt>(&receipt).unwrap_or_default().touch_ups {
                     let fits = |change: &&mut Change| {
                         change.path == touch_up.path && change.new == touch_up.old && change.old != change.new
@@ -135,13 +135,13 @@ fn report(dialect: &Dialect, result: Result<()>) -> Result<u8> {
 
 fn installation(user: &User, dialect: &'static Dialect) -> Result<Vec<Change>> {
     let path = user.file(dialect, dialect.file);
-    let old = files::read(&path)?;
+    let old = foretaste_fs::read_text(&path)?;
     let file =
         HooksFile::parse(dialect, &path, old.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n"))?;
     file.install(&user.command(dialect)?).with_context(|| format!("cannot edit {}", path.display()))?;
     let mut changes = Vec::new();
     if let Some(config) = dialect.trust.map(|trust| user.file(dialect, trust)) {
-        let old = files::read(&config)?;
+        let old = foretaste_fs::read_text(&config)?;
         let mut hooks = file.installed();
         hooks.retain(|hook| !hook.narrowed);
         let new = Some(trust::grant(&config, old.as_deref().unwrap_or_default(), &path, &hooks)?);
@@ -180,7 +180,7 @@ fn keep_receipt(user: &User, dialect: &'static Dialect, changes: &[Change]) -> R
         path: undone.path,
     });
     let receipt = Receipt { version: 1, touch_ups: touch_ups.filter(|change| change.old != change.new).collect() };
-    files::update(&receipt_file(user, dialect), |_| Ok(Some(serde_json::to_string(&receipt)?))).map(drop)
+    foretaste_fs::update(&receipt_file(user, dialect), |_| Ok(Some(serde_json::to_string(&receipt)?))).map(drop)
 }
 
 fn receipt_file(user: &User, dialect: &Dialect) -> PathBuf {
@@ -189,12 +189,12 @@ fn receipt_file(user: &User, dialect: &Dialect) -> PathBuf {
 
 impl Change {
     fn make(&self) -> Result<()> {
-        files::update(&self.path, |now| {
+        foretaste_fs::update(&self.path, |now| {
             ensure!(now == self.old.as_deref(), "{} changed meanwhile: try again", self.path.display());
             Ok(self.new.clone())
         })?;
         if self.new.is_none() {
-            fs::remove_file(files::real(&self.path))
+            fs::remove_file(foretaste_fs::paths::real(&self.path))
                 .with_context(|| format!("cannot remove {}", self.path.display()))?;
         }
         Ok(())

@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::Result;
 use foretaste_agents::dialect::Dialect;
-use foretaste_guard::files;
 use serde_json::Value;
 
 use super::{
@@ -27,8 +26,8 @@ impl Status {
     /// The status as it is, or as it would be with `changed`: a file's real path, and its new text.
     pub(crate) fn of(user: &User, dialect: &'static Dialect, changed: Option<(&Path, &str)>) -> Self {
         let read = |path: &Path| match changed {
-            Some((changed, text)) if files::real(path) == changed => Ok(text.to_owned()),
-            _ => files::read(path).map(Option::unwrap_or_default),
+            Some((changed, text)) if foretaste_fs::paths::real(path) == changed => Ok(text.to_owned()),
+            _ => foretaste_fs::read_text(path).map(Option::unwrap_or_default),
         };
         let mut status = Self::default();
         if let Err(error) = status.look(user, dialect, &read) {
@@ -41,7 +40,9 @@ impl Status {
     pub(crate) fn distrust(user: &User, dialect: &'static Dialect, folder: &Path) -> Option<String> {
         let json = |file| {
             let path = user.file(dialect, file);
-            HooksFile::parse(dialect, &path, &files::contents(&path)).map(|file| file.value()).unwrap_or_default()
+            HooksFile::parse(dialect, &path, &foretaste_fs::read_or_empty(&path))
+                .map(|file| file.value())
+                .unwrap_or_default()
         };
         let folders = dialect.folders.as_ref()?;
         let trusted = (folders.trusts)(&json(folders.file), &json(dialect.file), folder);
@@ -73,7 +74,7 @@ impl Status {
             let text = read(path)?;
             if path.extension().is_some_and(|ending| ending == "toml") {
                 let mistake = |error: toml::de::Error| {
-                    files::mistake(path, &text, error.span().unwrap_or_default().start, error.message())
+                    foretaste_fs::error_at(path, &text, error.span().unwrap_or_default().start, error.message())
                 };
                 return toml::from_str(&text).map_err(mistake);
             }

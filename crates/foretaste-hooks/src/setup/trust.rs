@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use foretaste_agents::codex::dialect::{trust_identity, trust_prefix};
-use foretaste_guard::files;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
@@ -75,7 +74,7 @@ fn hash(hook: &Installed) -> String {
 
 fn parse(path: &Path, text: &str) -> Result<DocumentMut> {
     let mistake = |error: toml_edit::TomlError| {
-        files::mistake(path, text, error.span().unwrap_or_default().start, error.message())
+        foretaste_fs::error_at(path, text, error.span().unwrap_or_default().start, error.message())
     };
     text.parse().map_err(mistake)
 }
@@ -84,7 +83,7 @@ fn parse(path: &Path, text: &str) -> Result<DocumentMut> {
 fn finish(text: &str, config: &DocumentMut) -> String {
     let edited = config.to_string();
     let same = text.parse::<DocumentMut>().is_ok_and(|original| original.to_string() == edited);
-    if same { text.to_owned() } else { files::with_line_ends_of(text, edited) }
+    if same { text.to_owned() } else { foretaste_fs::with_line_ends_of(text, edited) }
 }
 
 fn table<'a>(parent: &'a mut dyn TableLike, name: &str) -> Option<&'a mut dyn TableLike> {

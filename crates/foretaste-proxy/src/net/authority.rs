@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use data_encoding::HEXLOWER;
-use foretaste_guard::files;
 use rcgen::{
     BasicConstraints, CertificateParams, CidrSubnet, DistinguishedName, DnType, ExtendedKeyUsagePurpose,
     GeneralSubtree, IsCa, Issuer, KeyPair, KeyUsagePurpose, NameConstraints,
@@ -71,7 +70,7 @@ impl Authority {
     /// The one at `path`, made on first use.
     pub fn at(path: &Path) -> Result<Self> {
         let mut text = String::new();
-        files::update(path, |old| {
+        foretaste_fs::update(path, |old| {
             text =
                 old.map_or_else(|| anyhow::Ok(serde_json::to_string_pretty(&Stored::new()?)?), |old| Ok(old.into()))?;
             Ok(old.is_none().then(|| text.clone()))

@@ -17,7 +17,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_agents::launch::{self, Launch};
-use foretaste_guard::one_line;
+use foretaste_guard::{ModelChoice, one_line};
 use foretaste_sandbox::SandboxArgs;
 use serde_json::Value;
 use tokio::{net::TcpListener, process::Command};
@@ -45,12 +45,12 @@ pub struct Run {
 }
 
 impl Run {
-    /// Runs the agent to its end, and gives its exit code.
-    pub fn run(self) -> Result<ExitCode> {
+    /// Runs the agent to its end, and gives its exit code. Any `models` read in place of the profile's.
+    pub fn run(self, models: Vec<ModelChoice>) -> Result<ExitCode> {
         ensure!(cfg!(target_os = "linux") || !self.sandbox.sandbox, foretaste_sandbox::LINUX_ONLY);
         let program = &self.command[0];
         let name = one_line(&Path::new(program).file_stem().unwrap_or(program).to_string_lossy());
-        let guard = self.guard.open(&name)?.with_listener(terminal::notice);
+        let guard = self.guard.open(&name, models)?.with_listener(terminal::notice);
         if !preflight::check(&guard, launch::of(program).name) {
             say(&format!("{name} was not started. Remove what was found, or accept it with `foretaste allow ID`"));
             guard.finish();
@@ -141,11 +141,8 @@ fn new_launch(args: Vec<OsString>, scratch: PathBuf) -> Result<Launch> {
 
 /// On Windows, npm installs an agent as a `.cmd` file, which is found only by its whole name.
 fn executable(program: &OsStr) -> PathBuf {
-    let path = env::var_os("PATH").filter(|_| cfg!(windows)).unwrap_or_default();
-    let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
-    let mut files =
-        folders.flat_map(|folder| ["exe", "cmd"].map(|kind| folder.join(program).with_added_extension(kind)));
-    files.find(|file| file.is_file()).unwrap_or_else(|| program.into())
+    let found = if cfg!(windows) { foretaste_fs::which(program) } else { Vec::new() };
+    found.into_iter().next().unwrap_or_else(|| program.into())
 }
 
 /// As a shell reports it.

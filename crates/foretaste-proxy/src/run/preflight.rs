@@ -5,7 +5,10 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
-use foretaste_guard::{AllowList, Asking, Guard, Outcome};
+use foretaste_guard::{
+    AllowList, Asking, Guard, Outcome,
+    review::{self, Answer, Question},
+};
 use foretaste_scan::{Check, Finder, render};
 
 /// Scans what `agent` would load, and says whether it may start. An unknown agent has no name.
@@ -15,20 +18,20 @@ pub fn check(guard: &Guard, agent: &str) -> bool {
     let mut report = inventory.scan(&|text: &str, channel| guard.scan(text, channel));
     if let Ok(allowed) = AllowList::user(guard.dirs()) {
         report.excuse(|id| allowed.contains(id));
-        report.unread.retain(|unread| !allowed.contains(&unread.suspect(working).id));
+        report.unread.retain(|unread| !allowed.contains(&unread.for_guard(working).id));
     }
 
     // The proxy can withhold text. It cannot stop a command, tell a stolen file from an honest import,
     // or know what an unread file sets.
-    let mut beyond_reach: Vec<_> = report.unread.iter().map(|unread| unread.suspect(working)).collect();
+    let mut beyond_reach: Vec<_> = report.unread.iter().map(|unread| unread.for_guard(working)).collect();
     let (mut text, mut overridden) = (Vec::new(), false);
     for finding in &report.findings {
         match finding.check {
-            Check::Text(_) => text.push(finding.suspect(working)),
+            Check::Text(_) => text.push(finding.for_guard(working)),
             Check::HooksOff => {}
             // An unknown agent, such as `npx ...`, is given only variables, which a project's settings beat.
             Check::Redirect if !agent.is_empty() => overridden = true,
-            _ => beyond_reach.push(finding.suspect(working)),
+            _ => beyond_reach.push(finding.for_guard(working)),
         }
     }
 
@@ -38,7 +41,15 @@ pub fn check(guard: &Guard, agent: &str) -> bool {
     if overridden {
         crate::say("the project's choice of server is overridden: requests go where your own settings say");
     }
-    [(beyond_reach, false), (text, true)].iter().all(|(suspects, can_redact)| {
-        !guard.decide(suspects, Asking::Terminal, *can_redact).contains(&Outcome::Blocked)
+    [(beyond_reach, false), (text, true)].iter().all(|(findings, can_redact)| {
+        !guard.decide(findings, Asking::Directly(&ask_on_terminal), *can_redact).contains(&Outcome::Blocked)
     })
+}
+
+/// Asks on the terminal, if there is one.
+fn ask_on_terminal(question: &Question) -> Option<Answer> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return None;
+    }
+    review::prompt(question, &mut io::stdin().lock(), &mut anstream::stderr()).ok()?
 }

@@ -59,7 +59,7 @@ impl Proxy {
         }
         head.headers.remove(header::EXPECT);
 
-        let holding = format.filter(|_| self.inspector.guard.holds_redaction());
+        let holding = format.filter(|_| self.inspector.guard.has_redacted());
         if holding.is_some() {
             head.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
         }

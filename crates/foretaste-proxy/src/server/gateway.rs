@@ -82,7 +82,7 @@ pub async fn answer(proxy: Arc<Proxy>, request: Request) -> Response {
         forward::send(&gateway.client, head, body.map_err(Into::into).boxed_unsync(), uri, asker).await
     };
     if let Some(why) = response.extensions().get::<Inward>() {
-        block_in_place(|| proxy.inspector.guard.refused_host(&host, port, &why.to_string()));
+        block_in_place(|| proxy.inspector.guard.record_refused_host(&host, port, &why.to_string()));
     }
     response
 }

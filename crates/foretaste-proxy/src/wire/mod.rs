@@ -10,7 +10,7 @@ mod texts;
 
 use std::path::PathBuf;
 
-use foretaste_guard::{Call, Decision, Piece};
+use foretaste_guard::{Decision, InputText, ToolCall};
 
 use self::{
     disk::Disk,
@@ -29,7 +29,7 @@ pub use self::{
 /// Decides on what a request holds.
 pub trait Judge {
     /// What to do with the `pieces`, and for each whether nothing at all was found in it.
-    fn check(&self, pieces: &[Piece<'_>]) -> (Decision, Vec<bool>);
+    fn check(&self, pieces: &[InputText<'_>]) -> (Decision, Vec<bool>);
     /// Notes that `content`, of this `kind`, passes unread.
     fn unscanned(&self, kind: &str, content: &str);
 }
@@ -89,9 +89,12 @@ impl Wire {
         }
         let passages = sorter.passages;
         let joined: Vec<_> = passages.iter().map(|passage| texts.join(&passage.parts)).collect();
-        let pieces = passages.iter().zip(&joined).map(|(passage, text)| Piece {
-            call: passage.source.call.as_ref().map(|(name, arguments)| Call { name, arguments }),
-            ..Piece::new(text, passage.channel, &passage.source.name)
+        let calls = passages.iter().map(|passage| passage.source.call.as_ref());
+        let calls: Vec<_> =
+            calls.map(|call| call.map(|(name, arguments)| ToolCall::new(&**name, &**arguments))).collect();
+        let pieces = passages.iter().zip(&joined).zip(&calls).map(|((passage, text), call)| InputText {
+            call: call.as_ref(),
+            ..InputText::new(text, passage.channel, &passage.source.name)
         });
 
         let (decision, clean) = judge.check(&pieces.collect::<Vec<_>>());
@@ -101,9 +104,10 @@ impl Wire {
         match decision {
             Decision::Pass => Outcome::Pass,
             Decision::Block(message) => Outcome::Block(message),
-            Decision::Replace(redacted) => {
-                for (passage, text) in redacted.iter().map(|(index, text)| (&passages[*index], text)) {
-                    self.echoes.learn(&texts.replace(&passage.parts, text), passage.channel);
+            Decision::Redact(redactions) => {
+                for redaction in redactions {
+                    let passage = &passages[redaction.input];
+                    self.echoes.learn(&texts.replace(&passage.parts, &redaction.edits), passage.channel);
                 }
                 texts.finish().map_or_else(|| Outcome::Unreadable("a redaction had no effect".into()), Outcome::Replace)
             }

@@ -3,7 +3,6 @@
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use data_encoding::BASE64;
-use foretaste_guard::marker;
 
 /// Replaces a span of a text.
 struct Edit {
@@ -65,15 +64,13 @@ impl<'a> Texts<'a> {
         joined
     }
 
-    /// Puts `redacted` in place of the text that joins `parts`. Each string that loses words gets their marker.
+    /// Makes `edits` in the text that joins `parts`. Each string that loses words gets their marker.
     /// Returns the passages that went.
-    pub fn replace(&mut self, parts: &[Part], redacted: &str) -> Vec<String> {
+    pub fn replace(&mut self, parts: &[Part], edits: &[foretaste_guard::Edit]) -> Vec<String> {
         let joined = self.join(parts);
-        let whole = || vec![Edit { span: 0..joined.len(), marker: redacted.into() }];
-        let edits = edits(&joined, redacted).unwrap_or_else(whole);
-        let removed = edits.iter().map(|edit| joined[edit.span.clone()].to_owned()).collect();
+        let removed = edits.iter().map(|edit| joined[edit.range.clone()].to_owned()).collect();
         let starts: Vec<_> = offsets(parts).collect();
-        for Edit { span, marker } in edits {
+        for foretaste_guard::Edit { range: span, replacement: marker } in edits {
             let mut marked = None;
             let first = starts.partition_point(|start| *start <= span.start).saturating_sub(1);
             for (start, (index, part)) in starts.iter().zip(parts).skip(first).take_while(|(at, _)| **at < span.end) {
@@ -106,21 +103,6 @@ impl<'a> Texts<'a> {
             parent.edits.push(Edit { span, marker });
         }
     }
-}
-
-/// Edits that make `redacted` of `text`, if it differs only by markers that stand in for passages.
-fn edits(text: &str, redacted: &str) -> Option<Vec<Edit>> {
-    let markers: Vec<_> = marker::find(redacted).map(|(span, _)| span).collect();
-    let mut at = Some(markers.first()?.start).filter(|start| text.starts_with(&redacted[..*start]))?;
-    let mut edits = Vec::new();
-    for (index, marker) in markers.iter().enumerate() {
-        let (next, from) = (markers.get(index + 1), text.ceil_char_boundary(at + 1));
-        let kept = &redacted[marker.end..next.map_or(redacted.len(), |next| next.start)];
-        let length = if next.is_some() { text[from..].find(kept)? } else { text[from..].strip_suffix(kept)?.len() };
-        edits.push(Edit { span: at..from + length, marker: redacted[marker.clone()].into() });
-        at = from + length + kept.len();
-    }
-    Some(edits)
 }
 
 /// Where each of `parts` starts in the text that joins them.

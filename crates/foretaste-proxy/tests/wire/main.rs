@@ -6,7 +6,7 @@ mod properties;
 
 use std::{cell::RefCell, path::Path};
 
-use foretaste_guard::{Channels, Decision, Piece, marker};
+use foretaste_guard::{Channels, Decision, Edit, InputText, Redaction, marker};
 use foretaste_proxy::wire::{Format, Judge, Outcome, Wire};
 use serde_json::Value;
 
@@ -34,21 +34,27 @@ struct Recorder {
     unscanned: RefCell<Vec<String>>,
 }
 
-fn redacted(text: &str) -> Option<String> {
-    let (before, rest) = text.split_once("BAD")?;
-    let after = rest.split_once("END")?.1;
-    Some(format!("{before}{}{}", marker::of(ID), redacted(after).as_deref().unwrap_or(after)))
+fn edits(text: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut from = 0;
+    while let Some(start) = text[from..].find("BAD").map(|at| from + at)
+        && let Some(length) = text[start..].find("END")
+    {
+        from = start + length + "END".len();
+        edits.push(Edit { range: start..from, replacement: marker::of(ID) });
+    }
+    edits
 }
 
 impl Judge for Recorder {
-    fn check(&self, pieces: &[Piece<'_>]) -> (Decision, Vec<bool>) {
+    fn check(&self, pieces: &[InputText<'_>]) -> (Decision, Vec<bool>) {
         self.pieces
             .borrow_mut()
             .extend(pieces.iter().map(|piece| (piece.text.into(), piece.channels, piece.source.into())));
-        let texts: Vec<_> =
-            pieces.iter().enumerate().filter_map(|(at, piece)| Some((at, redacted(piece.text)?))).collect();
-        let clean = pieces.iter().map(|piece| redacted(piece.text).is_none()).collect();
-        (if texts.is_empty() { Decision::Pass } else { Decision::Replace(texts) }, clean)
+        let redactions = pieces.iter().enumerate().map(|(input, piece)| Redaction { input, edits: edits(piece.text) });
+        let redactions: Vec<_> = redactions.filter(|redaction| !redaction.edits.is_empty()).collect();
+        let clean = pieces.iter().map(|piece| edits(piece.text).is_empty()).collect();
+        (if redactions.is_empty() { Decision::Pass } else { Decision::Redact(redactions) }, clean)
     }
 
     fn unscanned(&self, kind: &str, _: &str) {

@@ -17,7 +17,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_agents::launch::{self, Footprint, Launch};
-use foretaste_guard::{Dirs, files};
+use foretaste_fs::Dirs;
 use nix::{
     sys::termios::{FlushArg, tcflush},
     unistd::{getpgrp, tcgetpgrp},
@@ -100,7 +100,7 @@ impl Sandbox {
         expose_state(&footprint, (&launch.home, home.path()), &mut mounts, &mut watch)?;
         mounts.protect(&helper);
         for folder in [&own.config, &own.state, &own.data] {
-            files::private_folder(folder)?;
+            foretaste_fs::create_private_folder(folder)?;
             mounts.hide(&folder.canonicalize()?)?;
         }
 
@@ -142,14 +142,14 @@ fn fits(pattern: &str, name: &str) -> bool {
 /// `home` is the real home directory and the folder that stands in for it.
 fn expose_state(footprint: &Footprint, home: (&Path, &Path), mounts: &mut Mounts, watch: &mut Watch) -> Result<()> {
     for folder in &footprint.state {
-        files::private_folder(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        foretaste_fs::create_private_folder(folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let holds_home = home.0.canonicalize()?.starts_with(folder.canonicalize()?);
         ensure!(!holds_home, "the agent's own folder, {}, holds your home directory", folder.display());
         mounts.write(folder);
     }
     for pattern in &footprint.settings {
         if let Some(folder) = pattern.parent().filter(|_| pattern.ends_with("*")) {
-            files::private_folder(folder)?;
+            foretaste_fs::create_private_folder(folder)?;
             watch.guard(folder, mounts.is_writable(folder));
             mounts.mirror(
                 &folder
@@ -170,7 +170,7 @@ fn expose_state(footprint: &Footprint, home: (&Path, &Path), mounts: &mut Mounts
         }
     }
     for folder in &footprint.scratch {
-        files::private_folder(folder)?;
+        foretaste_fs::create_private_folder(folder)?;
         mounts.pin_parents(folder);
         mounts.add(folder, Mount::Empty);
     }

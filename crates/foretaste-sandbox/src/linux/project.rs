@@ -1,7 +1,7 @@
 //! The project: writable, but for what git and the agents would run later. Nothing in it is believed.
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -33,15 +33,14 @@ impl Project {
             "a sandbox in {} would hold far more than a project: run it in the project's own folder",
             working.display()
         );
-        let mut folders = working.ancestors().take_while(|folder| !home.starts_with(folder));
-        let root = folders.find(|folder| folder.join(".git").exists() && *folder != Path::new("/tmp"));
+        let root = foretaste_fs::repository::work_tree(working);
+        let root = root.filter(|root| !home.starts_with(root) && *root != Path::new("/tmp"));
         Ok(Self { root: root.unwrap_or(working).into(), working: working.into() })
     }
 
     /// A program on the path that no earlier session here could have planted.
     pub fn outside_program(&self, name: &str) -> Option<PathBuf> {
-        let path = env::var_os("PATH")?;
-        let folders = env::split_paths(&path).filter_map(|folder| folder.canonicalize().ok());
+        let folders = foretaste_fs::path_folders().into_iter().filter_map(|folder| folder.canonicalize().ok());
         folders.filter(|folder| !folder.starts_with(&self.root)).map(|folder| folder.join(name)).find(|f| f.is_file())
     }
 
@@ -151,7 +150,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
         let mut init = Command::new("git");
-        init.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        init.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         assert!(init.args(["init", "-q"]).arg(&root).status().unwrap().success());
         let config = fs::read_to_string(root.join(".git/config")).unwrap();
         fs::write(root.join(".git/config"), config + "[include]\npath = ../team.conf\n").unwrap();

@@ -17,10 +17,6 @@ const INSTALLS: &str = ".rustup .pyenv .rbenv .nvm/versions .volta .asdf .sdkman
 pub const VARIABLES: &[&str] =
     &["RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "PYENV_ROOT", "PYENV_VERSION", "GOROOT", "VOLTA_HOME"];
 
-fn search_path() -> Vec<PathBuf> {
-    env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute()).collect()
-}
-
 /// Where `program` is.
 pub fn find(program: &OsStr) -> Option<PathBuf> {
     let runs =
@@ -28,13 +24,13 @@ pub fn find(program: &OsStr) -> Option<PathBuf> {
     if program.as_encoded_bytes().contains(&b'/') {
         return path::absolute(program).ok().filter(runs);
     }
-    search_path().into_iter().map(|folder| folder.join(program)).find(runs)
+    foretaste_fs::path_folders().into_iter().map(|folder| folder.join(program)).find(runs)
 }
 
 pub fn expose(mounts: &mut Mounts, program: &Path, home: &Path, project: &Path) {
     let mut wanted: Vec<_> = INSTALLS.split_whitespace().map(|name| home.join(name)).collect();
     wanted.extend(env::var_os("RUSTUP_HOME").map(PathBuf::from));
-    for folder in search_path() {
+    for folder in foretaste_fs::path_folders() {
         let prefix = folder.parent().filter(|prefix| folder.ends_with("bin") && *prefix != home);
         wanted
             .extend(prefix.into_iter().flat_map(|prefix| ["lib", "libexec", "include"].map(|name| prefix.join(name))));

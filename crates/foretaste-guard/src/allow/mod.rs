@@ -1,0 +1,5 @@
+//! The findings that the user has judged harmless, and knowing them when they come again.
+
+pub(crate) mod fuzzy_match;
+pub(crate) mod list;
+pub(crate) mod watched;

@@ -1,0 +1,24 @@
+//! The checks on tool calls, which the hooks and the proxy share.
+//!
+//! To add one: give it a kind in `finding/kind.rs`, write a file here that implements
+//! [`CallCheck`], add it to [`ALL`], and test it in `tests/guard/checks/`. A check only finds. The
+//! profile, the allow list, questions and the trace then apply to it like to any other.
+
+mod call_check;
+mod marker_write;
+mod overwrite;
+mod tampering;
+
+use foretaste_protocol::{Effects, ToolCall};
+
+use self::call_check::{CallCheck, CheckedCall};
+use crate::{context::Context, finding::Finding};
+
+/// Every check. The first one that objects to a call gives the message.
+const ALL: &[&dyn CallCheck] = &[&tampering::Tampering, &marker_write::MarkerWrite, &overwrite::Overwrite];
+
+/// What all the checks find in `call`.
+pub(crate) fn run_all(context: &Context, call: &ToolCall, effects: &Effects) -> Vec<Finding> {
+    let call = CheckedCall { call, effects };
+    ALL.iter().flat_map(|check| check.check(&call, context)).collect()
+}

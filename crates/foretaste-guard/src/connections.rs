@@ -1,0 +1,41 @@
+//! Deciding whether a confined agent may connect to a host.
+
+use crate::{
+    context::Context,
+    excerpt::one_line,
+    finding::{Finding, kind::FindingKind},
+    policy::{
+        decide,
+        hosts::canonical_host,
+        outcome::{Decider, Outcome, Ruling},
+    },
+    review::ask::Asking,
+};
+
+pub(crate) fn check_host(context: &Context, host: &str, port: u16) -> Result<(), String> {
+    let finding = host_finding(host, port);
+    if context.profile.allows_host(host, port) {
+        context.record([(&finding, Ruling::new(Outcome::Allowed, Decider::Profile))]);
+        return Ok(());
+    }
+    let outcomes = decide::decide_and_record(context, std::slice::from_ref(&finding), Asking::Wait, false);
+    if outcomes[0].passes() {
+        return Ok(());
+    }
+    Err(format!(
+        "Foretaste refused the connection to {}. The user can allow it with `foretaste allow {}`.",
+        one_line(&finding.source),
+        finding.id
+    ))
+}
+
+pub(crate) fn record_refused_host(context: &Context, host: &str, port: u16, why: &str) {
+    let finding = host_finding(host, port).with_note(why);
+    context.record([(&finding, Ruling::new(Outcome::Blocked, Decider::Safeguard))]);
+}
+
+fn host_finding(host: &str, port: u16) -> Finding {
+    let host = canonical_host(host);
+    let address = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+    Finding::new(FindingKind::Host, &address, &address)
+}

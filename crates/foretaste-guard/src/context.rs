@@ -1,0 +1,94 @@
+//! What all of a guard's jobs share.
+
+use std::{io, sync::Arc, time::Instant};
+
+use foretaste_fs::Dirs;
+
+use crate::{
+    allow::{fuzzy_match::FuzzyMatcher, list::AllowList, watched::WatchedAllowList},
+    finding::Finding,
+    notify::Notifier,
+    policy::{outcome::Ruling, profile::Profile},
+    scanner::caching::CachingScanner,
+    session::{identity::Session, state::StateChange, store::SessionStore},
+    trace::{event::Event, words::notice, writer::TraceWriter},
+};
+
+/// One session's settings, state and outputs. The jobs are functions in other modules that take it.
+pub(crate) struct Context {
+    pub dirs: Dirs,
+    pub profile: Profile,
+    pub session: Session,
+    pub scanner: CachingScanner,
+    pub fuzzy_matcher: FuzzyMatcher,
+    pub state: SessionStore,
+    pub notifier: Notifier,
+    pub trace: TraceWriter,
+    allow_list: WatchedAllowList,
+}
+
+impl Context {
+    pub(crate) fn new(dirs: Dirs, profile: Profile, session: Session) -> Self {
+        Self {
+            scanner: CachingScanner::new(profile.models.clone(), dirs.clone()),
+            fuzzy_matcher: FuzzyMatcher::default(),
+            state: SessionStore::new(&dirs, &session),
+            notifier: Notifier::new(profile.notify),
+            trace: TraceWriter::new(&dirs, &session, &profile.name),
+            allow_list: WatchedAllowList::new(dirs.allow_file()),
+            dirs,
+            profile,
+            session,
+        }
+    }
+
+    /// When reading that starts now must be done.
+    pub(crate) fn deadline(&self) -> Instant {
+        Instant::now() + self.profile.deadline
+    }
+
+    /// The allow list as it is on disk now. A broken one allows nothing.
+    pub(crate) fn allow_list(&self) -> Arc<AllowList> {
+        self.allow_list.current().unwrap_or_else(|error| {
+            self.notifier.warn(&format!("Foretaste allows nothing for now: {error:#}"));
+            Arc::default()
+        })
+    }
+
+    /// Traces these rulings and tells the user of them, unless the session has done so before.
+    /// It also saves the session's state, so a job calls it last.
+    pub(crate) fn record<'a>(&self, rulings: impl IntoIterator<Item = (&'a Finding, Ruling)>) {
+        let mut new_rulings = Vec::new();
+        for (finding, ruling) in rulings {
+            // An agent sends its whole history with every request, findings and all.
+            let source = blake3::hash(finding.source.as_bytes()).to_hex();
+            let key = format!("{} {:?} {:?} {}", finding.id, ruling.outcome, ruling.by, &source[..16]);
+            if self.state.lock().apply(StateChange::Reported(key)) {
+                new_rulings.push((finding, ruling));
+            }
+        }
+        self.save_state();
+
+        let mut events = Vec::new();
+        for (finding, ruling) in new_rulings {
+            tracing::debug!(id = %finding.id, kind = %finding.kind, outcome = ?ruling.outcome, by = ?ruling.by, "ruled");
+            events.push(Event::ruled(finding, ruling));
+        }
+        self.warn_if_unwritten(self.trace.append(&events));
+        if let Some(notice) = notice(&events) {
+            self.notifier.tell(&notice);
+        }
+    }
+
+    /// Writes what the session has learnt to its file, if it has one.
+    pub(crate) fn save_state(&self) {
+        self.warn_if_unwritten(self.state.save());
+    }
+
+    /// A full disk is no reason to stop guarding, but the user must hear of it.
+    pub(crate) fn warn_if_unwritten(&self, written: io::Result<()>) {
+        if let Err(error) = written {
+            self.notifier.warn(&format!("Foretaste cannot write in {}: {error}", self.dirs.state.display()));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Reaching the user, whose terminal belongs to the agent.
+//!
+//! A message goes to a listener that the caller supplies, and to the desktop through the system's
+//! own command.
+
+use std::{
+    collections::HashSet,
+    env,
+    process::{Command, Stdio},
+    sync::{Mutex, mpsc},
+    thread,
+    time::Duration,
+};
+
+use crate::{excerpt::one_line, sync::locked};
+
+/// How long we wait to learn whether a desktop showed a message. The command is normally done in
+/// milliseconds, but hangs where a session bus is configured and absent.
+const DESKTOP_TIMEOUT: Duration = Duration::from_secs(2);
+
+type Listener = Box<dyn Fn(&str) + Send + Sync>;
+
+/// Sends one-line messages to the user.
+#[derive(Default)]
+pub(crate) struct Notifier {
+    /// The caller's own way of showing a message.
+    pub listener: Option<Listener>,
+    /// Whether messages also go to the desktop.
+    pub use_desktop: bool,
+    /// The warnings that have been given, so that a lasting trouble is mentioned once.
+    warnings: Mutex<HashSet<String>>,
+}
+
+impl Notifier {
+    pub(crate) fn new(use_desktop: bool) -> Self {
+        Self { use_desktop, ..Self::default() }
+    }
+
+    /// Sends `message`, without waiting for the desktop.
+    pub(crate) fn tell(&self, message: &str) {
+        self.send(message);
+    }
+
+    /// Sends `message`, and says whether a desktop showed it.
+    pub(crate) fn tell_and_confirm(&self, message: &str) -> bool {
+        self.send(message).is_some_and(|shown| shown.recv_timeout(DESKTOP_TIMEOUT) == Ok(true))
+    }
+
+    /// Tells of a trouble of Foretaste's own, unless that has been done.
+    pub(crate) fn warn(&self, message: &str) {
+        let is_new = locked(&self.warnings).insert(message.to_owned());
+        if is_new {
+            self.tell(&one_line(message));
+        }
+    }
+
+    /// If the message went to a desktop, returns where word will come of whether it was shown.
+    fn send(&self, message: &str) -> Option<mpsc::Receiver<bool>> {
+        if let Some(listener) = &self.listener {
+            listener(message);
+        }
+        if !self.use_desktop {
+            return None;
+        }
+        let mut command = desktop_command(message)?;
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
+        let (sender, shown) = mpsc::channel();
+        thread::Builder::new().spawn(move || sender.send(child.wait().is_ok_and(|status| status.success()))).ok()?;
+        Some(shown)
+    }
+}
+
+/// The command that shows `message`, if the user is at a desktop.
+fn desktop_command(message: &str) -> Option<Command> {
+    if cfg!(target_os = "macos") {
+        if env::var_os("SSH_CONNECTION").is_some() {
+            return None;
+        }
+        // The message is an argument, so it is never read as AppleScript.
+        let script = ["on run argv", "display notification (item 1 of argv) with title \"Foretaste\"", "end run"];
+        let mut command = Command::new("/usr/bin/osascript");
+        command.args(script.iter().flat_map(|line| ["-e", line])).args(["--", message]);
+        return Some(command);
+    }
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
+        return None;
+    }
+    // The body is markup, and notify-send undoes backslash escapes in it.
+    let body = message.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\\', "\\\\");
+    let mut command = Command::new(foretaste_fs::which("notify-send").first()?);
+    command.args(["--app-name=Foretaste", "--", "Foretaste", &body]);
+    Some(command)
+}

@@ -1,0 +1,102 @@
+//! From findings to outcomes, by way of the user if need be.
+
+use std::collections::HashSet;
+
+use super::{
+    outcome::{Decider, Outcome, Ruling},
+    profile::Action,
+    rule::rule,
+};
+use crate::{
+    context::Context,
+    excerpt::one_line,
+    finding::{Finding, id::id_list},
+    review::{
+        answer::Answer,
+        ask::{Asking, ask},
+    },
+};
+
+/// The rulings on findings, each with the action that applies to it, as things stand. Nobody is asked.
+pub(crate) fn decide_without_asking(context: &Context, findings: &[(&Finding, Action)]) -> Vec<Ruling> {
+    if findings.is_empty() {
+        return Vec::new();
+    }
+    let allow_list = context.allow_list();
+    let state = context.state.lock();
+    let mut rulings = Vec::new();
+    for &(finding, action) in findings {
+        let answer = state.answers.get(&finding.id).copied();
+        rulings.push(rule(finding, action, allow_list.contains(&finding.id), answer));
+    }
+    rulings
+}
+
+/// The rulings on findings, after the user has been asked about those that need an answer.
+pub(crate) fn decide(context: &Context, findings: &[(&Finding, Action)], asking: Asking) -> Vec<Ruling> {
+    let rulings = decide_without_asking(context, findings);
+    let mut unanswered = Vec::new();
+    let mut ids = HashSet::new();
+    for (&(finding, _), ruling) in findings.iter().zip(&rulings) {
+        if ruling.by == Decider::NoAnswer {
+            if ids.insert(&finding.id) {
+                unanswered.push(finding);
+            }
+        } else if ruling.outcome == Outcome::Blocked {
+            // A request that is refused whatever the answers is worth no question.
+            return rulings;
+        }
+    }
+    if unanswered.is_empty() {
+        return rulings;
+    }
+    ask(context, &unanswered, asking);
+    decide_without_asking(context, findings)
+}
+
+/// Decides on `findings` by the profile's actions, and traces the rulings.
+pub(crate) fn decide_and_record(
+    context: &Context,
+    findings: &[Finding],
+    asking: Asking,
+    can_redact: bool,
+) -> Vec<Outcome> {
+    let with_actions: Vec<_> = findings.iter().map(|finding| (finding, context.profile.action_for(finding))).collect();
+    let mut rulings = decide(context, &with_actions, asking);
+    if !can_redact {
+        rulings.iter_mut().for_each(Ruling::escalate_to_block);
+    }
+    // A redaction is traced later, when the text comes by and is really redacted.
+    let ruled = findings.iter().zip(rulings.iter().copied());
+    context.record(ruled.filter(|(_, ruling)| ruling.outcome != Outcome::Redacted));
+    rulings.iter().map(|ruling| ruling.outcome).collect()
+}
+
+/// Decides on a tool call by the `findings` against it. An error is the message for the model.
+pub(crate) fn decide_call(context: &Context, findings: &[Finding], asking: Asking) -> Result<(), String> {
+    if findings.is_empty() {
+        return Ok(());
+    }
+    let outcomes = decide_and_record(context, findings, asking, false);
+    let mut objections = Vec::new();
+    for (finding, outcome) in findings.iter().zip(outcomes) {
+        let why = finding.masked().note.unwrap_or_default();
+        let verdict = if outcome.passes() { "let a call run despite a finding" } else { "stopped a call" };
+        tracing::info!(tool = ?finding.source, kind = %finding.kind, id = %finding.id, ?outcome, ?why, "{verdict}");
+        if !outcome.passes() {
+            objections.push(finding);
+        }
+    }
+    let Some(first) = objections.first() else { return Ok(()) };
+    Err(format!(
+        "Foretaste stopped this {} call: {}. The user can let it run with `foretaste allow {}`.",
+        one_line(&first.source),
+        first.note.as_deref().unwrap_or(first.kind.title()),
+        id_list(objections.iter().map(|finding| finding.id.as_str())),
+    ))
+}
+
+/// Whether the user has let the finding with this id through, for this session or for good.
+pub(crate) fn is_allowed_by_user(context: &Context, id: &str) -> bool {
+    context.allow_list().contains(id) || context.state.lock().answers.get(id) == Some(&Answer::Once)
+}

@@ -1,0 +1,11 @@
+//! What is done about a finding.
+//!
+//! `config` is the file that users write, `profile` is what applies to a session, and `decide` puts
+//! the profile, the allow list and the user's answers together.
+
+pub(crate) mod config;
+pub(crate) mod decide;
+pub(crate) mod hosts;
+pub(crate) mod outcome;
+pub(crate) mod profile;
+pub(crate) mod rule;

@@ -1,0 +1,150 @@
+//! The actions and limits that apply to a session.
+
+use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
+
+use foretaste::Channel;
+use serde::Deserialize;
+
+use super::hosts::{HostPattern, PrivateAddress, is_default_host};
+use crate::{
+    finding::{
+        Finding,
+        kind::{FindingKind, Subject},
+    },
+    scanner::models::ModelChoice,
+};
+
+/// What is done about a finding, from the mildest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Action {
+    /// Trace it and let it through.
+    Log,
+    /// Ask the user, and withhold or stop it unless they allow it.
+    Ask,
+    /// Swap the passage for a marker.
+    Redact,
+    /// Refuse the whole request, or the call or connection.
+    Block,
+}
+
+/// A named set of actions and limits.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profile {
+    /// Its name.
+    pub name: String,
+    /// The action for findings on the rules channel.
+    pub rules: Action,
+    /// The action for findings on the ingest channel.
+    pub ingest: Action,
+    /// The action for findings against a tool call.
+    pub calls: Action,
+    /// The action for hosts that are not listed.
+    pub other_hosts: Action,
+    /// Actions for single kinds of finding, which win over the four above.
+    pub kinds: BTreeMap<FindingKind, Action>,
+    /// The models; the embedded one reads a channel that has none.
+    pub models: Vec<ModelChoice>,
+    /// How long the reading of one request may take.
+    pub deadline: Duration,
+    /// How long a question waits for its answer.
+    pub answer_timeout: Duration,
+    /// Whether to send desktop notifications.
+    pub notify: bool,
+    /// Whether the well-known package and source hosts count as listed.
+    pub default_hosts: bool,
+    /// The hosts that a confined agent may reach without a question.
+    pub(crate) hosts: Vec<HostPattern>,
+    /// The addresses inside the user's own network that it may reach.
+    pub(crate) private_addresses: Vec<PrivateAddress>,
+}
+
+impl Profile {
+    /// The names of the built-in profiles.
+    pub const BUILT_IN: [&str; 3] = ["audit", "default", "strict"];
+
+    /// The built-in profile called `name`.
+    pub fn built_in(name: &str) -> Option<Self> {
+        let action = match name {
+            "audit" => Action::Log,
+            "default" => return Some(Self::default()),
+            "strict" => Action::Block,
+            _ => return None,
+        };
+        Some(Self {
+            name: name.to_owned(),
+            rules: action,
+            ingest: action,
+            calls: action,
+            other_hosts: action,
+            ..Self::default()
+        })
+    }
+
+    /// The action for findings on `channel`, unless their kind has its own.
+    pub fn action(&self, channel: Channel) -> Action {
+        match channel {
+            Channel::Rules => self.rules,
+            Channel::Ingest => self.ingest,
+        }
+    }
+
+    /// The action for `finding`.
+    pub fn action_for(&self, finding: &Finding) -> Action {
+        self.action_for_kind(finding.kind, finding.channel.unwrap_or(Channel::Rules))
+    }
+
+    /// The action for findings of `kind`. The `channel` counts only for findings in text.
+    pub fn action_for_kind(&self, kind: FindingKind, channel: Channel) -> Action {
+        if let Some(&action) = self.kinds.get(&kind) {
+            return action;
+        }
+        match (kind, kind.subject()) {
+            // Tampering changes the guard of every other session too, so a mild profile is no excuse.
+            (FindingKind::Tampering, _) => Action::Block,
+            // Nothing is known against such text, so only a profile that blocks data goes without it.
+            (FindingKind::ProviderText, _) if self.ingest == Action::Block => Action::Block,
+            (FindingKind::ProviderText, _) | (_, Subject::Media) => Action::Log,
+            (_, Subject::Passage | Subject::Unread) => self.action(channel),
+            (_, Subject::Host) => self.other_hosts,
+            (_, Subject::Call) => self.calls,
+        }
+    }
+
+    /// Whether every finding in text on `channel` is only logged.
+    pub(crate) fn only_logs(&self, channel: Channel) -> bool {
+        let mut kinds = FindingKind::all().filter(|kind| matches!(kind.subject(), Subject::Passage | Subject::Unread));
+        kinds.all(|kind| self.action_for_kind(kind, channel) == Action::Log)
+    }
+
+    /// Whether the profile lists this host, so that nobody need be asked.
+    pub fn allows_host(&self, host: &str, port: u16) -> bool {
+        let is_listed = self.hosts.iter().any(|pattern| pattern.matches(host, port));
+        is_listed || (self.default_hosts && is_default_host(host, port))
+    }
+
+    /// Whether the profile lists this loopback, private or link-local address.
+    pub fn allows_private(&self, address: SocketAddr) -> bool {
+        self.private_addresses.iter().any(|listed| listed.matches(address))
+    }
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            name: "default".to_owned(),
+            rules: Action::Ask,
+            ingest: Action::Redact,
+            calls: Action::Block,
+            other_hosts: Action::Ask,
+            kinds: BTreeMap::new(),
+            models: Vec::new(),
+            deadline: Duration::from_secs(30),
+            answer_timeout: Duration::from_secs(60),
+            notify: true,
+            default_hosts: true,
+            hosts: Vec::new(),
+            private_addresses: Vec::new(),
+        }
+    }
+}

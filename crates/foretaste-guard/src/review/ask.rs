@@ -1,0 +1,155 @@
+//! A guard's side of a question: sending it, and waiting for the answer.
+//!
+//! Answers go into the session's state, from where the policy reads them.
+
+use std::{
+    thread,
+    time::{Duration, SystemTime},
+};
+
+use super::{answer::Answer, question::Question, queue::ReviewQueue};
+use crate::{
+    context::Context,
+    excerpt::one_line,
+    finding::{Finding, kind::Subject},
+    policy::outcome::{Decider, Outcome, Ruling},
+    session::state::StateChange,
+};
+
+/// The most questions that one request may raise, so that a hostile page cannot bury the reviewer.
+/// What is left over is withheld.
+const MAX_QUESTIONS: usize = 20;
+
+/// How often a waiting request looks for its answers.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// How a question reaches the user.
+#[derive(Clone, Copy)]
+pub enum Asking<'a> {
+    /// Through this function, as on a terminal that no agent owns yet. If it returns `None`, no
+    /// more is asked for now.
+    Directly(&'a dyn Fn(&Question) -> Option<Answer>),
+    /// By notification and `foretaste review`, waiting if somebody can answer.
+    Wait,
+    /// By `foretaste review`, with no wait: the answer counts from the next time.
+    Later,
+}
+
+/// Asks about `findings`, whose ids all differ.
+pub(crate) fn ask(context: &Context, findings: &[&Finding], asking: Asking) {
+    match asking {
+        Asking::Directly(ask_user) => ask_directly(context, findings, ask_user),
+        Asking::Wait => ask_through_queue(context, findings, true),
+        Asking::Later => ask_through_queue(context, findings, false),
+    }
+}
+
+fn ask_directly(context: &Context, findings: &[&Finding], ask_user: &dyn Fn(&Question) -> Option<Answer>) {
+    for finding in findings {
+        let question = Question::new(finding, &context.session);
+        let Some(mut answer) = ask_user(&question) else { return };
+        if answer == Answer::Always
+            && let Err(error) = question.allow_always(&context.dirs)
+        {
+            context.notifier.warn(&format!("Foretaste allows it for this session only: {error:#}"));
+            answer = Answer::Once;
+        }
+        context.state.lock().apply(StateChange::Answered(finding.id.clone(), answer));
+        if answer == Answer::Block {
+            return;
+        }
+    }
+}
+
+fn ask_through_queue(context: &Context, findings: &[&Finding], wait: bool) {
+    let queue = ReviewQueue::new(&context.dirs);
+    let timeout = if wait { context.profile.answer_timeout } else { Duration::ZERO };
+    let Enqueued { mut open, new } = enqueue(context, &queue, findings, SystemTime::now() + timeout);
+
+    if let Some(first) = new.first() {
+        context.record(new.iter().map(|&finding| (finding, Ruling::new(Outcome::Asked, Decider::Profile))));
+        // With no desktop and no reviewer, nobody knows of the question, and waiting is futile.
+        if wait && !context.notifier.tell_and_confirm(&invitation(first)) && !queue.has_reviewer() {
+            for finding in &new {
+                context.state.lock().apply(StateChange::Asked(finding.id.clone(), SystemTime::now()));
+            }
+        }
+    }
+    loop {
+        open = collect_answers(context, &queue, &open);
+        if open.is_empty() || !wait {
+            return;
+        }
+        thread::sleep(POLL_INTERVAL);
+    }
+}
+
+/// The findings whose questions are in the queue.
+#[derive(Default)]
+struct Enqueued<'a> {
+    /// All of them.
+    open: Vec<&'a Finding>,
+    /// Those that this session had not asked about before.
+    new: Vec<&'a Finding>,
+}
+
+/// Puts the questions in the queue. The answers to new ones are awaited `until` this time.
+fn enqueue<'a>(context: &Context, queue: &ReviewQueue, findings: &[&'a Finding], until: SystemTime) -> Enqueued<'a> {
+    // The lock is kept throughout, so that parallel requests ask only once.
+    let mut state = context.state.lock();
+    let mut enqueued = Enqueued::default();
+    let mut attempts = 0;
+    for &finding in findings {
+        let has_asked = state.asked.contains_key(&finding.id);
+        if has_asked && queue.is_open(&finding.id) {
+            enqueued.open.push(finding);
+            continue;
+        }
+        // It may have been answered late, even after the session that asked had ended.
+        if let Some(answer) = queue.take_answer(&finding.id, has_asked) {
+            state.apply(StateChange::Answered(finding.id.clone(), answer));
+            continue;
+        }
+        attempts += 1;
+        let is_queued = attempts <= MAX_QUESTIONS && queue.enqueue(&Question::new(finding, &context.session)).is_ok();
+        if !has_asked {
+            state.apply(StateChange::Asked(finding.id.clone(), if is_queued { until } else { SystemTime::now() }));
+        }
+        if is_queued {
+            enqueued.open.push(finding);
+            if !has_asked {
+                enqueued.new.push(finding);
+            }
+        }
+    }
+    enqueued
+}
+
+/// Takes the answers that have come, and returns the findings that are still worth waiting for.
+fn collect_answers<'a>(context: &Context, queue: &ReviewQueue, open: &[&'a Finding]) -> Vec<&'a Finding> {
+    let allow_list = context.allow_list();
+    let mut state = context.state.lock();
+    let mut awaited = Vec::new();
+    let mut is_blocked = false;
+    for &finding in open {
+        let Some(&until) = state.asked.get(&finding.id) else { continue };
+        if let Some(answer) = queue.take_answer(&finding.id, true) {
+            state.apply(StateChange::Answered(finding.id.clone(), answer));
+            is_blocked |= answer == Answer::Block;
+        } else if !allow_list.contains(&finding.id) && SystemTime::now() < until {
+            awaited.push(finding);
+        }
+    }
+    if is_blocked { Vec::new() } else { awaited }
+}
+
+/// The notification that tells the user of a question.
+fn invitation(finding: &Finding) -> String {
+    let about = match finding.kind.subject() {
+        Subject::Host => "a connection to",
+        Subject::Call => "a call to",
+        Subject::Passage | Subject::Unread | Subject::Media => "text from",
+    };
+    let source = one_line(&finding.masked().source);
+    format!("Foretaste asks about {about} {source}. Run `foretaste review` in another terminal.")
+}

@@ -1,0 +1,69 @@
+//! The dialogue with a reviewer, over streams that the caller supplies.
+
+use std::{
+    collections::HashSet,
+    io::{self, BufRead, Write},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+
+use super::{answer::Answer, question::Question, queue::ReviewQueue};
+use crate::finding::kind::Subject;
+
+/// How often a waiting reviewer looks for new questions.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Asks `question` until the answer is understood. Returns `None` if the user skips it.
+///
+/// # Errors
+/// `UnexpectedEof` at the end of `input`, and any error of the streams.
+pub fn prompt(question: &Question, input: &mut impl BufRead, out: &mut impl Write) -> io::Result<Option<Answer>> {
+    write!(out, "\n{}", question.plain())?;
+    let redact = if question.finding.kind.subject() == Subject::Passage { " [r]edact," } else { "" };
+    loop {
+        write!(out, "Allow [o]nce, [a]lways allow,{redact} [b]lock or [s]kip? ")?;
+        out.flush()?;
+        let mut typed = String::new();
+        if input.read_line(&mut typed)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        if let Some(answer) = Answer::from_typed(&typed) {
+            return Ok(Some(answer));
+        }
+        if matches!(typed.trim(), "s" | "skip") {
+            return Ok(None);
+        }
+    }
+}
+
+/// Puts the open questions of `queue` to the user. With `stay`, waits for more until the input ends.
+pub fn answer_questions(queue: &ReviewQueue, stay: bool, input: &mut impl BufRead, out: &mut impl Write) -> Result<()> {
+    let _registration = queue.register_reviewer()?;
+    let mut skipped = HashSet::new();
+    let mut is_waiting = false;
+    loop {
+        let next = queue.questions().into_iter().find(|question| !skipped.contains(&question.finding.id));
+        let Some(question) = next else {
+            if !stay {
+                return Ok(writeln!(out, "No more questions.")?);
+            }
+            if !is_waiting {
+                writeln!(out, "Waiting for questions. Ctrl-C stops.")?;
+                is_waiting = true;
+            }
+            thread::sleep(POLL_INTERVAL);
+            continue;
+        };
+        is_waiting = false;
+        match prompt(&question, input, out) {
+            Ok(Some(answer)) => queue.reply(&question, answer)?,
+            Ok(None) => {
+                skipped.insert(question.finding.id);
+            }
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(writeln!(out)?),
+            Err(error) => return Err(error).context("cannot ask on this terminal"),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A finding that waits for the user's answer.
+
+use anyhow::Result;
+use foretaste_fs::Dirs;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    allow::list::AllowList,
+    excerpt::one_line,
+    finding::Finding,
+    session::identity::Session,
+    trace::{plain::particulars, words::finding_details},
+};
+
+/// A question about one finding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// When it was asked.
+    pub time: Timestamp,
+    /// The agent whose session asks.
+    pub agent: String,
+    /// Where that agent works.
+    pub directory: String,
+    /// What it is about, with secrets masked.
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+impl Question {
+    pub(crate) fn new(finding: &Finding, session: &Session) -> Self {
+        Self {
+            time: Timestamp::now(),
+            agent: session.agent.clone(),
+            directory: session.directory.display().to_string(),
+            finding: finding.masked(),
+        }
+    }
+
+    /// The question as lines for a terminal, with colour codes that `anstream` can strip.
+    pub fn plain(&self) -> String {
+        let bold = anstyle::Style::new().bold();
+        format!(
+            "{bold}Foretaste holds {}{bold:#}\n  for {} in {}\n{}",
+            self.finding.headline(),
+            one_line(&self.agent),
+            one_line(&self.directory),
+            particulars(&finding_details(&self.finding), Some(&self.finding))
+        )
+    }
+
+    /// Puts the finding on the user's allow list.
+    pub(crate) fn allow_always(&self, dirs: &Dirs) -> Result<()> {
+        AllowList::add(&dirs.allow_file(), &self.finding.id, &self.finding.headline())?;
+        Ok(())
+    }
+}

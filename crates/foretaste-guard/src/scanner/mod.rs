@@ -1,0 +1,5 @@
+//! Running the detector for a guard: with which models, within what time, and only once for a text.
+
+pub(crate) mod caching;
+pub(crate) mod clean_cache;
+pub(crate) mod models;

@@ -1,0 +1,8 @@
+//! One run of an agent, and what the guard remembers about it.
+
+pub(crate) mod forks;
+pub(crate) mod identity;
+pub(crate) mod quarantine;
+pub(crate) mod state;
+pub(crate) mod store;
+pub(crate) mod withheld;

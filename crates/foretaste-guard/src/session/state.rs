@@ -1,0 +1,122 @@
+//! What a session remembers.
+//!
+//! A hook is a new process each time, and several run at once. So the state changes only by
+//! [`StateChange`]s, which each process appends to one file and the next one replays. The names in
+//! that file are fixed, because a session can outlive an upgrade.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::PathBuf,
+    time::SystemTime,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::review::answer::Answer;
+
+/// How many reports and questions are remembered. Forgetting one costs only a repeat of it.
+const MAX_REPORTS: usize = 50_000;
+
+/// One thing to remember. The first field of most is a finding's id.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum StateChange {
+    /// The ruling with this key is in the trace.
+    #[serde(rename = "told")]
+    Reported(String),
+    /// The finding was put to the user, whose answer is awaited until this time.
+    Asked(String, SystemTime),
+    /// The user answered.
+    Answered(String, Answer),
+    /// The model saw the finding's marker in place of text from this source.
+    Withheld(String, RedactedSource),
+    /// The model has seen the finding's text after all.
+    Restored(String),
+    /// The finding is in the agent's history, and cannot be taken out.
+    #[serde(rename = "held")]
+    Quarantined(String),
+    /// The agent was given a redacted result for the tool call with this id.
+    Replaced(String),
+    /// The session's transcript has been searched for a parent session.
+    ParentSought,
+}
+
+/// A way to know a file that holds withheld text.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum RedactedSource {
+    /// The text was read from this file.
+    File(PathBuf),
+    /// The text has these words. They are empty if it has none that would tell it apart.
+    Words(String),
+}
+
+/// The sum of a session's changes.
+#[derive(Default)]
+pub(crate) struct SessionState {
+    /// The keys of the rulings that are in the trace.
+    reported: HashSet<String>,
+    /// The findings that were put to the user, and until when a request waits for each answer.
+    pub asked: HashMap<String, SystemTime>,
+    /// The user's answers, by finding.
+    pub answers: HashMap<String, Answer>,
+    /// The findings that are in the agent's history. The session stops until all are allowed.
+    pub quarantined: BTreeSet<String>,
+    /// The ids of the tool calls whose results were redacted.
+    pub replaced_calls: HashSet<String>,
+    /// The findings that the model knows only by a marker, and where their text is.
+    pub withheld: HashMap<String, HashSet<RedactedSource>>,
+    /// Whether the transcript has been searched for a parent session.
+    pub parent_sought: bool,
+    /// The changes that are not yet in the session's file. `None` if it has no file.
+    pub unsaved: Option<Vec<StateChange>>,
+}
+
+impl SessionState {
+    /// The state that the lines of a session's file add up to. Torn lines are passed over.
+    pub(crate) fn replay(lines: &[u8]) -> Self {
+        let mut state = Self::default();
+        for line in lines.split(|&byte| byte == b'\n') {
+            if let Ok(change) = serde_json::from_slice(line) {
+                state.apply(change);
+            }
+        }
+        state
+    }
+
+    /// Makes `change`, and says whether that changed anything.
+    pub(crate) fn apply(&mut self, change: StateChange) -> bool {
+        if self.reported.len() + self.asked.len() >= MAX_REPORTS {
+            self.reported.clear();
+            self.asked.clear();
+        }
+        let copy = self.unsaved.is_some().then(|| change.clone());
+        let is_new = match change {
+            StateChange::Reported(key) => self.reported.insert(key),
+            StateChange::Asked(id, until) => self.asked.insert(id, until) != Some(until),
+            StateChange::Answered(id, answer) => self.answers.insert(id, answer) != Some(answer),
+            StateChange::Withheld(id, source) => self.withheld.entry(id).or_default().insert(source),
+            StateChange::Restored(id) => self.withheld.remove(&id).is_some(),
+            StateChange::Quarantined(id) => self.quarantined.insert(id),
+            StateChange::Replaced(call_id) => self.replaced_calls.insert(call_id),
+            StateChange::ParentSought => !std::mem::replace(&mut self.parent_sought, true),
+        };
+        if is_new && let Some(unsaved) = &mut self.unsaved {
+            unsaved.extend(copy);
+        }
+        is_new
+    }
+
+    /// The changes that rebuild all that must never be forgotten. Reports and open questions are
+    /// left out, since the worst that comes of that is a second line in the trace.
+    pub(crate) fn lasting_changes(&self) -> Vec<StateChange> {
+        let mut changes = Vec::new();
+        changes.extend(self.answers.iter().map(|(id, &answer)| StateChange::Answered(id.clone(), answer)));
+        changes.extend(self.quarantined.iter().cloned().map(StateChange::Quarantined));
+        changes.extend(self.replaced_calls.iter().cloned().map(StateChange::Replaced));
+        for (id, sources) in &self.withheld {
+            changes.extend(sources.iter().map(|source| StateChange::Withheld(id.clone(), source.clone())));
+        }
+        changes
+    }
+}

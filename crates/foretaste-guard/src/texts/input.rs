@@ -1,0 +1,73 @@
+//! What a caller hands to the guard.
+
+use foretaste::Channel;
+use foretaste_protocol::ToolCall;
+
+use crate::review::ask::Asking;
+
+/// The channels on which a text is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Channels {
+    /// Instructions.
+    Rules,
+    /// Data.
+    Ingest,
+    /// Data that claims to be instructions, or text of unknown standing.
+    Both,
+}
+
+impl Channels {
+    /// Each of the channels.
+    pub fn each(self) -> &'static [Channel] {
+        match self {
+            Self::Rules => &[Channel::Rules],
+            Self::Ingest => &[Channel::Ingest],
+            Self::Both => &Channel::ALL,
+        }
+    }
+}
+
+/// A text on its way to the model. Make one with [`new`](Self::new).
+#[derive(Clone, Copy, Debug)]
+pub struct InputText<'a> {
+    /// The text, decoded from its wire format. JSON inside it stays valid when it is redacted.
+    pub text: &'a str,
+    /// How it is read.
+    pub channels: Channels,
+    /// Where it came from, for the user: a path, or a tool's name.
+    pub source: &'a str,
+    /// The tool call that it is the result of, which tells what file was read.
+    pub call: Option<&'a ToolCall<'a>>,
+    /// Whether it is a further block of the same result as the input before it. Such blocks are
+    /// read as one text, if their channels are the same, so that an attack cannot hide by
+    /// spreading over them. Each block still gets edits of its own.
+    pub continues_previous: bool,
+}
+
+impl<'a> InputText<'a> {
+    /// A text that stands alone and is no tool's result.
+    pub fn new(text: &'a str, channels: Channels, source: &'a str) -> Self {
+        Self { text, channels, source, call: None, continues_previous: false }
+    }
+}
+
+/// What the caller can do about a finding.
+#[derive(Clone, Copy)]
+pub struct CheckOptions<'a> {
+    /// How the user is asked.
+    pub asking: Asking<'a>,
+    /// Whether the caller can edit the text. If not, what would be redacted is blocked.
+    pub can_redact: bool,
+    /// Whether the text is in the agent's history already, so that a block must quarantine the session.
+    pub in_history: bool,
+    /// The agent's id for the tool call that gave the text, by which a fork finds a quarantine.
+    pub call_id: Option<&'a str>,
+    /// Says of a passage flagged as injection whether it is really a rule, and was checked as one.
+    pub is_rule: &'a dyn Fn(&str) -> bool,
+}
+
+impl Default for CheckOptions<'_> {
+    fn default() -> Self {
+        Self { asking: Asking::Wait, can_redact: true, in_history: false, call_id: None, is_rule: &|_| false }
+    }
+}

@@ -1,0 +1,8 @@
+//! Checking text on its way to the model. `check` has the steps in order.
+
+pub(crate) mod check;
+pub(crate) mod decision;
+pub(crate) mod input;
+mod joined;
+pub(crate) mod read;
+pub(crate) mod unread;

@@ -1,0 +1,63 @@
+//! Writing one session's trace.
+
+use std::{io, path::PathBuf, sync::Mutex};
+
+use foretaste_fs::{
+    Dirs,
+    log::{self, WhenFull},
+};
+
+use super::{
+    event::{Entry, Event},
+    summary::Summary,
+};
+use crate::{session::identity::Session, sync::locked};
+
+/// How many events are written at once. A file's size is looked at only between writes.
+const EVENTS_PER_WRITE: usize = 64;
+
+/// The folder that holds the user's traces.
+pub(super) fn traces_folder(dirs: &Dirs) -> PathBuf {
+    dirs.state.join("traces")
+}
+
+/// Appends events to a trace, and counts them. It makes no file until there is an event.
+pub(crate) struct TraceWriter {
+    path: PathBuf,
+    /// The first line of the file, dated when the guard was opened.
+    start: Event,
+    summary: Mutex<Summary>,
+}
+
+impl TraceWriter {
+    pub(crate) fn new(dirs: &Dirs, session: &Session, profile: &str) -> Self {
+        let start = Entry::Start {
+            agent: session.agent.clone(),
+            directory: session.directory.display().to_string(),
+            profile: profile.to_owned(),
+        };
+        let path = traces_folder(dirs).join(format!("{}.jsonl", session.id));
+        Self { path, start: Event::now(start), summary: Mutex::default() }
+    }
+
+    /// The counts of the events that this process has appended.
+    pub(crate) fn summary(&self) -> Summary {
+        *locked(&self.summary)
+    }
+
+    pub(crate) fn append(&self, events: &[Event]) -> io::Result<()> {
+        for event in events {
+            locked(&self.summary).count(event);
+        }
+        for batch in events.chunks(EVENTS_PER_WRITE) {
+            let lines: String = batch.iter().map(|event| event.json() + "\n").collect();
+            log::append(&self.path, &(self.start.json() + "\n"), &lines, WhenFull::Rotate)?;
+        }
+        Ok(())
+    }
+
+    /// Ends the trace with its counts.
+    pub(crate) fn close(&self) -> io::Result<()> {
+        self.append(&[Event::now(Entry::End { summary: self.summary().to_string() })])
+    }
+}
