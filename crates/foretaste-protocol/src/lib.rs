@@ -7,15 +7,19 @@
 //! - [`ToolCall`]: a call that the model made, and the [`Effects`] that it would have.
 //! - [`tools`]: what each agent's built-in tools are.
 //! - [`shell`]: the effects of a shell script.
+//! - [`wire`]: the model APIs' requests and responses, on top of [`json`] and [`sse`].
 
 mod call;
 pub mod conversation;
 mod effects;
 mod environment;
+pub mod json;
 mod patch;
 mod script;
 pub mod shell;
+pub mod sse;
 pub mod tools;
+pub mod wire;
 
 pub use call::ToolCall;
 pub use effects::{Command, Effects, FileWrite, WriteKind};

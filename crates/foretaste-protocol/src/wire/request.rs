@@ -1,0 +1,99 @@
+//! A request to a model API, taken apart and put together again.
+
+use std::ops::Range;
+
+use super::{extractor::RequestExtractor, format::Format};
+use crate::{
+    conversation::{Conversation, TextId, UnreadKind},
+    json::{self, Node},
+};
+
+/// A request's body, and the conversation in it.
+pub struct Request<'a> {
+    body: &'a str,
+    /// What the request shows the model.
+    pub conversation: Conversation<'a>,
+    /// The array elements and object members that have the provider run tools.
+    provider_tools: Vec<Range<usize>>,
+}
+
+impl<'a> Request<'a> {
+    /// Takes `body` apart. With no `format`, every string in it is of unknown origin.
+    ///
+    /// # Errors
+    /// Why the body is not JSON that can be trusted, as a clause for a message.
+    pub fn parse(body: &'a str, format: Option<Format>) -> Result<Self, String> {
+        let root = json::parse(body)?;
+        let mut extractor = RequestExtractor::default();
+        match format {
+            Some(format) if matches!(root, Node::Object(..)) => {
+                (format.definition().read_request)(&mut extractor, &root)
+            }
+            _ => extractor.unknown(&root),
+        }
+        let conversation = extractor.take_conversation();
+
+        // The provider rejects a request that insists on a tool which it does not offer.
+        let mut spans = extractor.provider_tool_spans;
+        if let Some((key, choice)) = root.members().iter().find(|(key, _)| key.text() == "tool_choice") {
+            let is_chosen =
+                |kind: &UnreadKind| matches!(kind, UnreadKind::ProviderTool(name) if choice.raw().contains(name));
+            let loses_choice =
+                !extractor.has_client_tools || conversation.unread.iter().any(|each| is_chosen(&each.kind));
+            if !spans.is_empty() && loses_choice {
+                spans.push((key.raw, choice.raw()));
+            }
+        }
+        let provider_tools =
+            spans.iter().map(|(first, last)| span_in(body, first).start..span_in(body, last).end).collect();
+        Ok(Self { body, conversation, provider_tools })
+    }
+
+    /// The body with new contents for some of its strings. No other byte changes.
+    pub fn with_texts(&self, replacements: &[(TextId, String)]) -> String {
+        let mut edits = Vec::new();
+        for (id, content) in replacements {
+            let text = &self.conversation.blocks[id.block].texts[id.text];
+            edits.push((span_in(self.body, text.written), text.encode(content)));
+        }
+        edits.sort_by_key(|(span, _)| span.start);
+        let (mut edited, mut done) = (String::with_capacity(self.body.len()), 0);
+        for (span, written) in edits {
+            if span.start >= done {
+                edited.extend([&self.body[done..span.start], &written]);
+                done = span.end;
+            }
+        }
+        edited + &self.body[done..]
+    }
+
+    /// The body without the tools that the provider would run, or `None` if it has none.
+    pub fn without_provider_tools(&self) -> Option<String> {
+        if self.provider_tools.is_empty() {
+            return None;
+        }
+        let mut spans = self.provider_tools.clone();
+        spans.sort_by_key(|span| span.start);
+        let (mut edited, mut done) = (String::with_capacity(self.body.len()), 0);
+        for span in spans {
+            if span.start < done {
+                continue;
+            }
+            edited.push_str(&self.body[done..span.start]);
+            done = span.end;
+            // One comma goes with it: the one before it, or else the one after.
+            if let Some(kept) = edited.trim_end().strip_suffix(',') {
+                edited.truncate(kept.len());
+            } else if let Some(rest) = self.body[done..].trim_start().strip_prefix(',') {
+                done = self.body.len() - rest.len();
+            }
+        }
+        Some(edited + &self.body[done..])
+    }
+}
+
+/// Where `slice`, which is a part of `body`, lies in it.
+fn span_in(body: &str, slice: &str) -> Range<usize> {
+    let start = slice.as_ptr().addr() - body.as_ptr().addr();
+    start..start + slice.len()
+}
