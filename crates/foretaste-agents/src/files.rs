@@ -3,22 +3,7 @@
 //! Paths are patterns, matched in any letter case. `/` parts the names; a name may hold one `*`;
 //! `**` is any number of folders; and `marker/..` is a folder that holds `marker`.
 
-mod others;
-
 use std::path::Path;
-
-use crate::{claude, codex, cursor, gemini, opencode};
-
-/// Every agent whose files are known.
-pub fn all() -> impl Iterator<Item = &'static Files> {
-    let own = [&claude::files::FILES, &codex::files::FILES, &gemini::files::FILES, &opencode::files::FILES];
-    own.into_iter().chain([&cursor::files::FILES]).chain(others::FILES)
-}
-
-/// The files of the agent called `name`, such as `claude`.
-pub fn of(name: &str) -> Option<&'static Files> {
-    all().find(|files| files.agent == name)
-}
 
 /// The file that makes a folder a skill.
 pub const SKILL: &str = "SKILL.md";

@@ -4,15 +4,13 @@
 
 use std::{
     collections::BTreeMap,
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-
-use crate::{claude, codex, gemini, opencode};
 
 /// Anthropic's API.
 pub const ANTHROPIC: &str = "https://api.anthropic.com";
@@ -37,11 +35,8 @@ pub struct Launcher {
     pub project_settings: &'static [&'static str],
 }
 
-/// The agents that need more than the usual variables.
-pub static ALL: [&Launcher; 4] =
-    [&claude::launch::LAUNCHER, &codex::launch::LAUNCHER, &gemini::launch::LAUNCHER, &opencode::launch::LAUNCHER];
-
-static OTHER: Launcher = Launcher {
+/// The launcher for any other program, which is given the usual base-URL variables.
+pub(crate) static OTHER: Launcher = Launcher {
     name: "",
     prepare: |launch| {
         launch.route_variable("ANTHROPIC_BASE_URL", ANTHROPIC);
@@ -56,12 +51,6 @@ static OTHER: Launcher = Launcher {
 };
 
 pub(crate) const MODEL_VARIABLES: &[&str] = &["ANTHROPIC_*", "OPENAI_*", "GEMINI_*"];
-
-/// The launcher for `program`, which may be a path. An unknown one gets the usual base-URL variables.
-pub fn of(program: &OsStr) -> &'static Launcher {
-    let name = Path::new(program).file_stem().unwrap_or_default();
-    ALL.into_iter().find(|launcher| name.eq_ignore_ascii_case(launcher.name)).unwrap_or(&OTHER)
-}
 
 /// What an agent needs of the user's files and environment.
 #[derive(Debug, Default)]

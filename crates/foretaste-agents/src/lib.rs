@@ -1,14 +1,22 @@
 //! What Foretaste knows about each coding agent.
 //!
-//! Each agent has one module. The other modules define what there is to know, and list the agents.
+//! Agents are data here, so that the rest of Foretaste names none of them. Four modules define what there is to
+//! know: [`files`], [`hooks`], [`launch`] and [`markup`]. Each agent has a folder that fills those in, and a line in
+//! `registry.rs`. An agent of which only the rules files are known is an entry in `others.rs`.
+
+pub mod files;
+pub mod hooks;
+pub mod launch;
+pub mod markup;
 
 pub mod claude;
 pub mod codex;
 pub mod cursor;
 pub mod gemini;
 pub mod opencode;
+mod others;
 
-pub mod dialect;
-pub mod files;
-pub mod launch;
-pub mod wrappers;
+mod agent;
+mod registry;
+
+pub use registry::{all_files, files_of, hook_protocol, hook_protocols, launcher_for, launchers};

@@ -9,13 +9,13 @@ mod setup;
 mod user;
 
 pub use doctor::Doctor;
-use foretaste_agents::dialect::{self, Dialect};
+use foretaste_agents::hooks::HookProtocol;
 pub use hook::Hook;
 pub use setup::Setup;
 
 /// Parses an agent's name on the command line.
-fn agent() -> impl clap::builder::TypedValueParser<Value = &'static Dialect> {
+fn agent() -> impl clap::builder::TypedValueParser<Value = &'static HookProtocol> {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
-    PossibleValuesParser::new(dialect::ALL.map(|dialect| dialect.agent))
-        .try_map(|name| dialect::of(&name).ok_or("no such agent"))
+    PossibleValuesParser::new(foretaste_agents::hook_protocols().map(|protocol| protocol.agent))
+        .try_map(|name| foretaste_agents::hook_protocol(&name).ok_or("no such agent"))
 }

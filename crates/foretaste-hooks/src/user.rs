@@ -6,10 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foretaste_agents::{
-    dialect::{self, Dialect},
-    files,
-};
+use foretaste_agents::hooks::HookProtocol;
 use foretaste_fs::Dirs;
 
 /// The flags that tell a hook where the user's things are. A hook inherits the agent's environment,
@@ -54,14 +51,14 @@ impl User {
     }
 
     /// The command that an agent runs as its hook.
-    pub(crate) fn command(&self, dialect: &Dialect) -> Result<String> {
+    pub(crate) fn command(&self, protocol: &HookProtocol) -> Result<String> {
         let (usual, dirs) = (Dirs::usual(&self.home), &self.dirs);
         let moved = [
             ("--config-dir", &dirs.config, usual.config),
             ("--state-dir", &dirs.state, usual.state),
             ("--data-dir", &dirs.data, usual.data),
         ];
-        let mut command = format!("{} hook {} --home {}", quoted(&program()?)?, dialect.agent, quoted(&self.home)?);
+        let mut command = format!("{} hook {} --home {}", quoted(&program()?)?, protocol.agent, quoted(&self.home)?);
         for (flag, folder, _) in moved.into_iter().filter(|(_, folder, usual)| *folder != usual) {
             command += &format!(" {flag} {}", quoted(folder)?);
         }
@@ -69,21 +66,23 @@ impl User {
     }
 
     /// Where one of an agent's files is, given its usual place under the home directory.
-    pub(crate) fn file(&self, dialect: &Dialect, usual: &str) -> PathBuf {
-        let moved = files::of(dialect.agent).and_then(|files| files.relocation).and_then(|(variable, folder)| {
-            let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
-            Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
-        });
+    pub(crate) fn file(&self, protocol: &HookProtocol, usual: &str) -> PathBuf {
+        let moved = foretaste_agents::files_of(protocol.agent).and_then(|files| files.relocation).and_then(
+            |(variable, folder)| {
+                let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
+                Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
+            },
+        );
         moved.unwrap_or_else(|| self.home.join(usual))
     }
 
     /// The `named` agent, or else those that have a folder of settings or a program on the path.
-    pub(crate) fn agents(&self, named: Option<&'static Dialect>) -> Vec<&'static Dialect> {
-        let present = |dialect: &&Dialect| {
-            self.file(dialect, dialect.file).parent().is_some_and(Path::is_dir)
-                || !foretaste_fs::which(dialect.agent).is_empty()
+    pub(crate) fn agents(&self, named: Option<&'static HookProtocol>) -> Vec<&'static HookProtocol> {
+        let present = |protocol: &&HookProtocol| {
+            self.file(protocol, protocol.hooks_file).parent().is_some_and(Path::is_dir)
+                || !foretaste_fs::which(protocol.agent).is_empty()
         };
-        named.map_or_else(|| dialect::ALL.into_iter().filter(present).collect(), |named| vec![named])
+        named.map_or_else(|| foretaste_agents::hook_protocols().filter(present).collect(), |named| vec![named])
     }
 }
 

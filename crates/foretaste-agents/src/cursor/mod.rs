@@ -1,4 +1,9 @@
 //! Cursor.
 
-pub mod dialect;
 pub mod files;
+pub mod hooks;
+
+use crate::agent::Agent;
+
+pub(crate) static AGENT: Agent =
+    Agent { files: &files::FILES, hooks: Some(&hooks::HOOKS), launcher: None, markup: None };

@@ -1,6 +1,15 @@
 //! Gemini CLI.
 
-pub mod dialect;
 pub mod files;
+pub mod hooks;
 pub mod launch;
-pub mod wrappers;
+pub mod markup;
+
+use crate::agent::Agent;
+
+pub(crate) static AGENT: Agent = Agent {
+    files: &files::FILES,
+    hooks: Some(&hooks::HOOKS),
+    launcher: Some(&launch::LAUNCHER),
+    markup: Some(&markup::MARKUP),
+};

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use foretaste::Channel;
-use foretaste_agents::dialect::Call;
+use foretaste_agents::hooks::Call;
 use foretaste_guard::{Asking, Finding, FindingKind};
 use foretaste_protocol::{Effects, FileWrite, ToolCall, WriteKind};
 use foretaste_scan::{Role, role_of};
@@ -31,7 +31,7 @@ impl Context {
         let touched =
             effects.mentions.iter().filter_map(|path| if changed.contains(path) { path.parent() } else { Some(path) });
         let touched: Vec<_> = touched.map(Path::to_owned).collect();
-        let loader = self.dialect.loaders.contains(&call.tool.as_str());
+        let loader = self.protocol.loaders.contains(&call.tool.as_str());
         let loaded = self.nested(if loader { self.session() } else { self.finder() }, &touched).finish();
         if loaded.sources.is_empty() && loaded.findings.is_empty() && loaded.unread.is_empty() {
             return Ok(());

@@ -18,7 +18,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow};
-use foretaste_agents::dialect::{self, Dialect, Moment, Reply, TIMEOUT};
+use foretaste_agents::hooks::{self, HookEvent, HookProtocol, Reply, TIMEOUT_SECONDS};
 use foretaste_guard::{Config, Guard, Session, one_line};
 use foretaste_sandbox::INSIDE_COMMAND;
 use serde_json::Value;
@@ -29,14 +29,14 @@ use crate::user::{Places, User};
 pub(crate) const CANARY: &str = "foretaste-doctor";
 
 /// When the hook gives up and refuses: before the agent gives up and goes on.
-const WATCHDOG: Duration = Duration::from_secs(TIMEOUT - 30);
+const WATCHDOG: Duration = Duration::from_secs(TIMEOUT_SECONDS - 30);
 
 /// The flags of `foretaste hook`.
 #[derive(clap::Args, Clone, Debug)]
 pub struct Hook {
     /// The agent that sends the event
     #[arg(value_parser = crate::agent())]
-    agent: &'static Dialect,
+    agent: &'static HookProtocol,
     /// Use this profile, whatever the directory
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -46,7 +46,7 @@ pub struct Hook {
 
 /// What the checks of one event share.
 pub(crate) struct Context {
-    pub dialect: &'static Dialect,
+    pub protocol: &'static HookProtocol,
     pub guard: Guard,
     pub user: User,
     /// Where the session began. The guard's session knows where the agent is now.
@@ -59,7 +59,7 @@ impl Hook {
     /// # Errors
     /// If there is no event to answer. The exit code for that, 2, is every agent's word for refusal.
     pub fn run(self) -> Result<ExitCode> {
-        let (dialect, payload) = (self.agent, Arc::new(payload::read(io::stdin().lock())?));
+        let (protocol, payload) = (self.agent, Arc::new(payload::read(io::stdin().lock())?));
         let (notices, noticed) = mpsc::channel();
         let (replies, replied) = mpsc::channel();
         let event = payload.clone();
@@ -74,7 +74,7 @@ impl Hook {
             ))
         });
         let notice = noticed.try_iter().collect::<Vec<_>>().join("\n");
-        let answer = (dialect.write)(&payload, reply, Some(notice.as_str()).filter(|notice| !notice.is_empty()));
+        let answer = (protocol.write_reply)(&payload, reply, Some(notice.as_str()).filter(|notice| !notice.is_empty()));
         if !answer.is_null() {
             io::stdout().write_all(format!("{answer}\n").as_bytes())?;
         }
@@ -82,21 +82,21 @@ impl Hook {
     }
 
     fn answer(self, payload: &Value, notices: mpsc::Sender<String>) -> Result<Reply> {
-        let moment = (self.agent.read)(payload);
-        if moment == Moment::Other || in_sandbox() {
+        let moment = (self.agent.read_event)(payload);
+        if moment == HookEvent::Other || in_sandbox() {
             return Ok(Reply::Pass);
         }
-        let (user, session) = (self.places.user()?, dialect::session(payload));
-        let folder = dialect::folder(payload).map_or_else(env::current_dir, Ok)?;
+        let (user, session) = (self.places.user()?, hooks::session(payload));
+        let folder = hooks::folder(payload).map_or_else(env::current_dir, Ok)?;
         let scratch = (session == CANARY).then(tempfile::tempdir).transpose()?;
         let mut context = Context::open(self.agent, user, self.profile.as_deref(), session, folder, scratch.as_ref())?;
         context.guard = context.guard.with_listener(move |notice| _ = notices.send(notice.to_owned()));
         let checked = match moment {
-            Moment::Result(call, output, reach) => return Ok(context.result(&call, output, reach)),
-            Moment::Prompt(attached) => context.not_quarantined().and_then(|()| context.prompt(&attached)),
-            Moment::Call(call) => context.not_quarantined().and_then(|()| context.call(&call)),
-            Moment::Batch(results) => context.batch(results),
-            Moment::Other => Ok(()),
+            HookEvent::Result(call, output, reach) => return Ok(context.result(&call, output, reach)),
+            HookEvent::Prompt(attached) => context.not_quarantined().and_then(|()| context.prompt(&attached)),
+            HookEvent::Call(call) => context.not_quarantined().and_then(|()| context.call(&call)),
+            HookEvent::Batch(results) => context.batch(results),
+            HookEvent::Other => Ok(()),
         };
         Ok(checked.map_or_else(Reply::Refuse, |()| Reply::Pass))
     }
@@ -117,7 +117,7 @@ type Checked = Result<(), String>;
 impl Context {
     /// With a `scratch` folder, all that the guard records goes there, and nobody is notified.
     pub(crate) fn open(
-        dialect: &'static Dialect,
+        protocol: &'static HookProtocol,
         user: User,
         profile: Option<&str>,
         session: &str,
@@ -125,15 +125,15 @@ impl Context {
         scratch: Option<&tempfile::TempDir>,
     ) -> Result<Self> {
         let folder = foretaste_fs::paths::real(&folder);
-        let root = dialect.root_variable.and_then(env::var_os).map(|root| foretaste_fs::paths::real(root.as_ref()));
+        let root = protocol.root_variable.and_then(env::var_os).map(|root| foretaste_fs::paths::real(root.as_ref()));
         let root = root.filter(|root| root.is_absolute() && folder.starts_with(root)).unwrap_or_else(|| folder.clone());
         let mut profile = Config::load(&user.dirs)?.profile(profile, &root)?;
         let mut dirs = user.dirs.clone();
         if let Some(scratch) = scratch {
             (dirs.state, profile.notify) = (scratch.path().to_owned(), false);
         }
-        let guard = Guard::open(dirs, profile, Session::shared(dialect.agent, session, &folder))?;
-        Ok(Self { dialect, guard, user, root })
+        let guard = Guard::open(dirs, profile, Session::shared(protocol.agent, session, &folder))?;
+        Ok(Self { protocol, guard, user, root })
     }
 
     fn folder(&self) -> &std::path::Path {

@@ -1,7 +1,7 @@
 //! Telling the rules that a result quotes from data that only claims to be rules.
 
 use foretaste::Channel;
-use foretaste_agents::dialect::Call;
+use foretaste_agents::hooks::Call;
 use foretaste_scan::Role;
 
 use super::Context;
@@ -16,7 +16,7 @@ pub(super) struct Quotable {
 impl Context {
     pub(super) fn quotable(&self, call: &Call) -> Quotable {
         let inventory = self.nested(self.session(), &self.effects(call).mentions).finish();
-        let mut additions: Vec<_> = self.dialect.framing.iter().map(|&words| words.to_owned()).collect();
+        let mut additions: Vec<_> = self.protocol.framing.iter().map(|&words| words.to_owned()).collect();
         let mut rules = String::new();
         for source in inventory.sources.iter().filter(|source| matches!(source.role, Role::Rules | Role::Support)) {
             let text = foretaste_fs::read_or_empty(&source.real);

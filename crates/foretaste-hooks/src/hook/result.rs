@@ -2,13 +2,13 @@
 
 use std::cell::OnceCell;
 
-use foretaste_agents::dialect::{Call, Output, Reach, Reply};
+use foretaste_agents::hooks::{Call, Output, Reply, ResultControl};
 use foretaste_guard::{Asking, Channels, CheckOptions, Decision, InputText, ToolCall, marker};
 
 use super::{Checked, Context};
 
 impl Context {
-    pub(super) fn result(&self, call: &Call, Output { mut texts, media }: Output, reach: Reach) -> Reply {
+    pub(super) fn result(&self, call: &Call, Output { mut texts, media }: Output, reach: ResultControl) -> Reply {
         let (source, arguments) = (source(call), call.input.to_string());
         for (kind, data) in &media {
             self.guard.record_media(&source, kind, data.as_bytes());
@@ -24,14 +24,14 @@ impl Context {
         let options = CheckOptions {
             call_id: Some(&call.id),
             asking: Asking::Later,
-            can_redact: reach == Reach::Replace,
-            in_history: reach == Reach::None,
+            can_redact: reach == ResultControl::Replace,
+            in_history: reach == ResultControl::None,
             is_rule: &|passage| quotable.get_or_init(|| self.quotable(call)).holds(passage),
         };
         match self.guard.check_with(&inputs.collect::<Vec<_>>(), options).decision {
             Decision::Pass => Reply::Pass,
             Decision::Block(reason) => {
-                Reply::Refuse(self.guard.quarantine_reason().filter(|_| reach == Reach::None).unwrap_or(reason))
+                Reply::Refuse(self.guard.quarantine_reason().filter(|_| reach == ResultControl::None).unwrap_or(reason))
             }
             Decision::Redact(redactions) => {
                 for redaction in redactions {
@@ -47,7 +47,7 @@ impl Context {
     pub(super) fn batch(&self, results: Vec<(Call, Output)>) -> Checked {
         for (call, output) in results.into_iter().filter(|(call, _)| self.guard.was_replaced(&call.id)) {
             if output.texts.iter().all(|text| marker::find(text).next().is_none())
-                && let Reply::Refuse(reason) = self.result(&call, output, Reach::None)
+                && let Reply::Refuse(reason) = self.result(&call, output, ResultControl::None)
             {
                 return Err(reason);
             }

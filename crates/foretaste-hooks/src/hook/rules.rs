@@ -22,7 +22,7 @@ impl Context {
             if path.is_file() {
                 // Attached settings are read by the model as well as by the agent.
                 finder = finder.file(path, None).file(path, Some(Channel::Ingest));
-            } else if self.dialect.attaches_folders
+            } else if self.protocol.attaches_folders
                 && path.is_dir()
                 && foretaste_fs::paths::real(path).starts_with(&self.root)
             {
@@ -33,7 +33,7 @@ impl Context {
     }
 
     pub(super) fn finder(&self) -> Finder {
-        Finder::new(Some(&self.user.home)).agent(self.dialect.agent)
+        Finder::new(Some(&self.user.home)).agent(self.protocol.agent)
     }
 
     /// What the agent loads wherever it is in the session.
@@ -48,7 +48,7 @@ impl Context {
                 return Some(path.as_path());
             }
             let folder = if path.is_dir() || path.is_symlink() { path } else { path.parent()? };
-            (self.dialect.loads_nested && folder != self.root).then_some(folder)
+            (self.protocol.loads_nested && folder != self.root).then_some(folder)
         });
         loaded.collect::<BTreeSet<_>>().into_iter().fold(finder, |finder, path| finder.nested(&self.root, path))
     }

@@ -1,6 +1,5 @@
 //! Stops a write that would take Foretaste's hooks out of an agent's settings.
 
-use foretaste_agents::dialect;
 use foretaste_fs::paths;
 use foretaste_guard::{Finding, FindingKind, one_line};
 use foretaste_protocol::{Effects, FileWrite, ToolCall};
@@ -25,16 +24,16 @@ impl Context {
     /// Whether `write` leaves an agent's hooks worse off, or changes their settings unforeseeably.
     fn unhooks(&self, write: &FileWrite) -> bool {
         let path = paths::real(&write.path);
-        dialect::ALL.into_iter().any(|dialect| {
-            let settings = [Some(dialect.file), dialect.trust].into_iter().flatten();
-            let mut settings = settings.map(|file| paths::real(&self.user.file(dialect, file)));
+        foretaste_agents::hook_protocols().any(|protocol| {
+            let settings = [Some(protocol.hooks_file), protocol.trust_file].into_iter().flatten();
+            let mut settings = settings.map(|file| paths::real(&self.user.file(protocol, file)));
             if !settings.any(|file| file == path || file.parent() == Some(&path)) {
                 return false;
             }
-            let before = Status::of(&self.user, dialect, None);
+            let before = Status::of(&self.user, protocol, None);
             let after = written(write)
                 .filter(|_| !path.is_dir())
-                .map(|text| Status::of(&self.user, dialect, Some((&path, &text))));
+                .map(|text| Status::of(&self.user, protocol, Some((&path, &text))));
             let worse = |after: Status| after.hooks != before.hooks || after.problems.len() > before.problems.len();
             !before.hooks.is_empty() && after.is_none_or(worse)
         })

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use foretaste_agents::dialect::{Dialect, handler};
+use foretaste_agents::hooks::{HookProtocol, handler};
 use foretaste_scan::runs_hook;
 use jsonc_parser::{
     ParseOptions,
@@ -25,12 +25,12 @@ pub(crate) struct Installed {
 }
 
 pub(super) struct HooksFile {
-    dialect: &'static Dialect,
+    protocol: &'static HookProtocol,
     root: CstRootNode,
 }
 
 impl HooksFile {
-    pub(super) fn parse(dialect: &'static Dialect, path: &Path, text: &str) -> Result<Self> {
+    pub(super) fn parse(protocol: &'static HookProtocol, path: &Path, text: &str) -> Result<Self> {
         let options = ParseOptions {
             allow_loose_object_property_names: false,
             allow_missing_commas: false,
@@ -39,7 +39,7 @@ impl HooksFile {
         };
         let root = CstRootNode::parse(text, &options)
             .map_err(|error| anyhow!("{}, line {}: {}", path.display(), error.line_display(), error.kind()))?;
-        Ok(Self { dialect, root })
+        Ok(Self { protocol, root })
     }
 
     pub(super) fn value(&self) -> Value {
@@ -49,7 +49,7 @@ impl HooksFile {
     /// Where the agent, which is stricter than this parser, would stumble.
     pub(super) fn unreadable(&self) -> Option<String> {
         let options = ParseOptions {
-            allow_comments: self.dialect.comments,
+            allow_comments: self.protocol.allows_comments,
             allow_trailing_commas: false,
             ..ParseOptions::default()
         };
@@ -68,15 +68,15 @@ impl HooksFile {
     /// Makes `command` the one hook of Foretaste's for each event, in place if there is one already.
     pub(super) fn install(&self, command: &str) -> Result<()> {
         let root = self.root.object_value_or_create().context("it does not hold a JSON object")?;
-        if let Some(version) = self.dialect.version.filter(|_| root.get("version").is_none()) {
+        if let Some(version) = self.protocol.version.filter(|_| root.get("version").is_none()) {
             root.append("version", CstInputValue::Number(version.to_string()));
         }
         let names = root.properties().into_iter().filter_map(|property| property.decoded_name());
         anyhow::ensure!(names.filter(|name| name == "hooks").count() < 2, "it has `hooks` twice: join them");
         let hooks = root.object_value_or_create("hooks").context("its `hooks` is not an object")?;
         let ours = self.ours();
-        for event in self.dialect.events {
-            let entry = (self.dialect.entry)(event, command);
+        for event in self.protocol.events {
+            let entry = (self.protocol.entry)(event, command);
             let present = ours.iter().find(|(installed, ..)| installed.event == *event && !installed.narrowed);
             match present {
                 Some((installed, ..)) if installed.handler == *handler(&entry) => {}
@@ -123,7 +123,7 @@ impl HooksFile {
                 .collect::<Vec<_>>()
         };
         let mut ours = Vec::new();
-        for &event in self.dialect.events {
+        for &event in self.protocol.events {
             for (group, entry) in objects(self.hooks().and_then(|hooks| hooks.array_value(event))) {
                 let matcher = entry.to_serde_value().unwrap_or_default()["matcher"].take();
                 let narrowed = matcher.as_str().is_some_and(|matcher| !matches!(matcher, "" | "*" | ".*"));
@@ -131,7 +131,7 @@ impl HooksFile {
                 let alone = inner.as_ref().is_none_or(|hooks| hooks.elements().len() == 1);
                 for (index, own) in if inner.is_some() { objects(inner) } else { vec![(0, entry.clone())] } {
                     let handler = own.to_serde_value().unwrap_or_default();
-                    if handler["command"].as_str().is_some_and(|command| runs_hook(command, self.dialect)) {
+                    if handler["command"].as_str().is_some_and(|command| runs_hook(command, self.protocol)) {
                         ours.push((
                             Installed { event, position: (group, index), handler, narrowed, alone },
                             entry.clone(),

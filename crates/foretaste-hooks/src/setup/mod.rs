@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use foretaste_agents::dialect::{self, Dialect};
+use foretaste_agents::hooks::HookProtocol;
 use foretaste_guard::Config;
 use hooks_file::HooksFile;
 
@@ -26,7 +26,7 @@ use crate::user::User;
 pub struct Setup {
     /// The agent [default: every one found]
     #[arg(value_parser = crate::agent())]
-    agent: Option<&'static Dialect>,
+    agent: Option<&'static HookProtocol>,
     /// Show the changes as a diff, and make none
     #[arg(long)]
     dry_run: bool,
@@ -57,16 +57,16 @@ impl Setup {
         let agents = user.agents(self.agent);
         ensure!(!agents.is_empty(), "found no agent with hooks: name one, as in `foretaste install claude`");
         let (mut out, mut code) = (io::stdout().lock(), 0);
-        for dialect in agents {
-            let installed = installation(&user, dialect).and_then(|changes| {
-                if !self.dry_run && Status::of(&user, dialect, None).hooks.is_empty() {
-                    keep_receipt(&user, dialect, &changes)?;
+        for protocol in agents {
+            let installed = installation(&user, protocol).and_then(|changes| {
+                if !self.dry_run && Status::of(&user, protocol, None).hooks.is_empty() {
+                    keep_receipt(&user, protocol, &changes)?;
                 }
-                self.apply(dialect, &changes, ["installed", "already installed"], &mut out)
+                self.apply(protocol, &changes, ["installed", "already installed"], &mut out)
             });
-            code = code.max(report(dialect, installed)?);
+            code = code.max(report(protocol, installed)?);
             if code < 2 && !self.dry_run {
-                for problem in Status::of(&user, dialect, None).problems {
+                for problem in Status::of(&user, protocol, None).problems {
                     writeln!(out, "  but {problem}")?;
                     code = 1;
                 }
@@ -81,66 +81,67 @@ impl Setup {
     /// Removes the hooks.
     pub fn uninstall(self) -> Result<ExitCode> {
         let (user, mut out, mut code) = (User::current()?, io::stdout().lock(), 0);
-        for dialect in self.agent.map_or(dialect::ALL.to_vec(), |agent| vec![agent]) {
-            let removed = removal(&user, dialect, &foretaste_fs::read_text).and_then(|mut changes| {
-                let receipt = foretaste_fs::read_text(&receipt_file(&user, dialect)).ok().flatten().unwrap_or_default();
+        for protocol in self.agent.map_or(foretaste_agents::hook_protocols().collect(), |agent| vec![agent]) {
+            let removed = removal(&user, protocol, &foretaste_fs::read_text).and_then(|mut changes| {
+                let receipt =
+                    foretaste_fs::read_text(&receipt_file(&user, protocol)).ok().flatten().unwrap_or_default();
                 for touch_up in serde_json::from_str::<Receipt>(&receipt).unwrap_or_default().touch_ups {
                     let fits = |change: &&mut Change| {
                         change.path == touch_up.path && change.new == touch_up.old && change.old != change.new
                     };
                     changes.iter_mut().filter(fits).for_each(|change| change.new.clone_from(&touch_up.new));
                 }
-                self.apply(dialect, &changes, ["removed", "not installed"], &mut out)?;
+                self.apply(protocol, &changes, ["removed", "not installed"], &mut out)?;
                 if !self.dry_run {
-                    let _ = fs::remove_file(receipt_file(&user, dialect));
+                    let _ = fs::remove_file(receipt_file(&user, protocol));
                 }
                 Ok(())
             });
-            code = code.max(report(dialect, removed)?);
+            code = code.max(report(protocol, removed)?);
         }
         Ok(code.into())
     }
 
     fn apply(
         &self,
-        dialect: &Dialect,
+        protocol: &HookProtocol,
         changes: &[Change],
         [done, idle]: [&str; 2],
         out: &mut impl Write,
     ) -> Result<()> {
         let changes: Vec<_> = changes.iter().filter(|change| change.old != change.new).collect();
         if changes.is_empty() {
-            return Ok(writeln!(out, "{}: {idle}", dialect.title)?);
+            return Ok(writeln!(out, "{}: {idle}", protocol.title)?);
         }
         if self.dry_run {
             return Ok(changes.iter().try_for_each(|change| write!(out, "{}", change.diff()))?);
         }
         changes.iter().try_for_each(|change| change.make())?;
         let paths: Vec<_> = changes.iter().map(|change| change.path.display().to_string()).collect();
-        Ok(writeln!(out, "{}: {done}, in {}", dialect.title, paths.join(" and "))?)
+        Ok(writeln!(out, "{}: {done}, in {}", protocol.title, paths.join(" and "))?)
     }
 }
 
 /// Prints one agent's failure, so that the others still get their turn. Gives the exit code.
-fn report(dialect: &Dialect, result: Result<()>) -> Result<u8> {
+fn report(protocol: &HookProtocol, result: Result<()>) -> Result<u8> {
     match result {
         Ok(()) => Ok(0),
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Err(error),
         Err(error) => {
-            eprintln!("foretaste: {}: {error:#}", dialect.title);
+            eprintln!("foretaste: {}: {error:#}", protocol.title);
             Ok(2)
         }
     }
 }
 
-fn installation(user: &User, dialect: &'static Dialect) -> Result<Vec<Change>> {
-    let path = user.file(dialect, dialect.file);
+fn installation(user: &User, protocol: &'static HookProtocol) -> Result<Vec<Change>> {
+    let path = user.file(protocol, protocol.hooks_file);
     let old = foretaste_fs::read_text(&path)?;
     let file =
-        HooksFile::parse(dialect, &path, old.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n"))?;
-    file.install(&user.command(dialect)?).with_context(|| format!("cannot edit {}", path.display()))?;
+        HooksFile::parse(protocol, &path, old.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or("{}\n"))?;
+    file.install(&user.command(protocol)?).with_context(|| format!("cannot edit {}", path.display()))?;
     let mut changes = Vec::new();
-    if let Some(config) = dialect.trust.map(|trust| user.file(dialect, trust)) {
+    if let Some(config) = protocol.trust_file.map(|trust| user.file(protocol, trust)) {
         let old = foretaste_fs::read_text(&config)?;
         let mut hooks = file.installed();
         hooks.retain(|hook| !hook.narrowed);
@@ -153,16 +154,16 @@ fn installation(user: &User, dialect: &'static Dialect) -> Result<Vec<Change>> {
 
 fn removal(
     user: &User,
-    dialect: &'static Dialect,
+    protocol: &'static HookProtocol,
     read: &dyn Fn(&Path) -> Result<Option<String>>,
 ) -> Result<Vec<Change>> {
-    let path = user.file(dialect, dialect.file);
+    let path = user.file(protocol, protocol.hooks_file);
     let Some(text) = read(&path)? else { return Ok(Vec::new()) };
-    let file = HooksFile::parse(dialect, &path, &text)?;
+    let file = HooksFile::parse(protocol, &path, &text)?;
     let hooks = file.installed();
     file.uninstall();
     let mut changes = vec![Change { path: path.clone(), old: Some(text), new: Some(file.text()) }];
-    if let Some(config) = dialect.trust.map(|trust| user.file(dialect, trust))
+    if let Some(config) = protocol.trust_file.map(|trust| user.file(protocol, trust))
         && let Some(text) = read(&config)?
     {
         let new = Some(trust::revoke(&config, &text, &path, &hooks)?);
@@ -171,20 +172,20 @@ fn removal(
     Ok(changes)
 }
 
-fn keep_receipt(user: &User, dialect: &'static Dialect, changes: &[Change]) -> Result<()> {
+fn keep_receipt(user: &User, protocol: &'static HookProtocol, changes: &[Change]) -> Result<()> {
     let of = |path: &Path| changes.iter().find(|change| change.path == path);
-    let undone = removal(user, dialect, &|path| Ok(of(path).and_then(|change| change.new.clone())))?.into_iter();
+    let undone = removal(user, protocol, &|path| Ok(of(path).and_then(|change| change.new.clone())))?.into_iter();
     let touch_ups = undone.map(|undone| Change {
         old: undone.new,
         new: of(&undone.path).and_then(|change| change.old.clone()),
         path: undone.path,
     });
     let receipt = Receipt { version: 1, touch_ups: touch_ups.filter(|change| change.old != change.new).collect() };
-    foretaste_fs::update(&receipt_file(user, dialect), |_| Ok(Some(serde_json::to_string(&receipt)?))).map(drop)
+    foretaste_fs::update(&receipt_file(user, protocol), |_| Ok(Some(serde_json::to_string(&receipt)?))).map(drop)
 }
 
-fn receipt_file(user: &User, dialect: &Dialect) -> PathBuf {
-    user.dirs.state.join("installed").join(format!("{}.json", dialect.agent))
+fn receipt_file(user: &User, protocol: &HookProtocol) -> PathBuf {
+    user.dirs.state.join("installed").join(format!("{}.json", protocol.agent))
 }
 
 impl Change {

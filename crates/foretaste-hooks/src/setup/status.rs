@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use foretaste_agents::dialect::Dialect;
+use foretaste_agents::hooks::HookProtocol;
 use serde_json::Value;
 
 use super::{
@@ -24,51 +24,58 @@ pub(crate) struct Status {
 
 impl Status {
     /// The status as it is, or as it would be with `changed`: a file's real path, and its new text.
-    pub(crate) fn of(user: &User, dialect: &'static Dialect, changed: Option<(&Path, &str)>) -> Self {
+    pub(crate) fn of(user: &User, protocol: &'static HookProtocol, changed: Option<(&Path, &str)>) -> Self {
         let read = |path: &Path| match changed {
             Some((changed, text)) if foretaste_fs::paths::real(path) == changed => Ok(text.to_owned()),
             _ => foretaste_fs::read_text(path).map(Option::unwrap_or_default),
         };
         let mut status = Self::default();
-        if let Err(error) = status.look(user, dialect, &read) {
+        if let Err(error) = status.look(user, protocol, &read) {
             status.problems.push(format!("{error:#}"));
         }
         status
     }
 
     /// Why the agent would run no hooks in `folder`, if that is so.
-    pub(crate) fn distrust(user: &User, dialect: &'static Dialect, folder: &Path) -> Option<String> {
+    pub(crate) fn distrust(user: &User, protocol: &'static HookProtocol, folder: &Path) -> Option<String> {
         let json = |file| {
-            let path = user.file(dialect, file);
-            HooksFile::parse(dialect, &path, &foretaste_fs::read_or_empty(&path))
+            let path = user.file(protocol, file);
+            HooksFile::parse(protocol, &path, &foretaste_fs::read_or_empty(&path))
                 .map(|file| file.value())
                 .unwrap_or_default()
         };
-        let folders = dialect.folders.as_ref()?;
-        let trusted = (folders.trusts)(&json(folders.file), &json(dialect.file), folder);
-        (!trusted)
-            .then(|| format!("{} runs no hooks in a folder that you have not trusted, such as this one", dialect.title))
+        let folders = protocol.trusted_folders.as_ref()?;
+        let trusted = (folders.trusts)(&json(folders.file), &json(protocol.hooks_file), folder);
+        (!trusted).then(|| {
+            format!("{} runs no hooks in a folder that you have not trusted, such as this one", protocol.title)
+        })
     }
 
-    fn look(&mut self, user: &User, dialect: &'static Dialect, read: &dyn Fn(&Path) -> Result<String>) -> Result<()> {
-        let (path, install) = (user.file(dialect, dialect.file), format!("run `foretaste install {}`", dialect.agent));
+    fn look(
+        &mut self,
+        user: &User,
+        protocol: &'static HookProtocol,
+        read: &dyn Fn(&Path) -> Result<String>,
+    ) -> Result<()> {
+        let (path, install) =
+            (user.file(protocol, protocol.hooks_file), format!("run `foretaste install {}`", protocol.agent));
         let text = read(&path)?;
-        let file = HooksFile::parse(dialect, &path, &text)?;
+        let file = HooksFile::parse(protocol, &path, &text)?;
         self.hooks = file.installed();
         if self.hooks.is_empty() {
             self.problems.push(format!("{} has no hooks of Foretaste's: {install}", path.display()));
             return Ok(());
         }
-        for event in dialect.events {
+        for event in protocol.events {
             if !self.hooks.iter().any(|hook| hook.event == *event && !hook.narrowed) {
                 self.problems.push(format!("the {event} hook is missing, or kept to some tools: {install}"));
             }
         }
-        let marked =
-            !dialect.byte_order_mark && fs::read(&path).is_ok_and(|bytes| bytes.starts_with("\u{FEFF}".as_bytes()));
+        let marked = !protocol.allows_byte_order_mark
+            && fs::read(&path).is_ok_and(|bytes| bytes.starts_with("\u{FEFF}".as_bytes()));
         let mark = marked.then(|| "line 1: save it as UTF-8 without a byte order mark".to_owned());
         if let Some(error) = file.unreadable().or(mark) {
-            self.problems.push(format!("{} cannot read {}, {error}", dialect.title, path.display()));
+            self.problems.push(format!("{} cannot read {}, {error}", protocol.title, path.display()));
         }
         let settings = |path: &Path| -> Result<Value> {
             let text = read(path)?;
@@ -78,18 +85,18 @@ impl Status {
                 };
                 return toml::from_str(&text).map_err(mistake);
             }
-            Ok(HooksFile::parse(dialect, path, &text)?.value())
+            Ok(HooksFile::parse(protocol, path, &text)?.value())
         };
-        let trust = dialect.trust.map(|trust| user.file(dialect, trust));
+        let trust = protocol.trust_file.map(|trust| user.file(protocol, trust));
         if let Some(trust) = &trust {
             let config = settings(trust)?;
             if !self.hooks.iter().all(|hook| trust::runs(&config, &path, hook)) {
                 self.problems
-                    .push(format!("{} skips hooks that are not trusted and enabled: {install}", dialect.title));
+                    .push(format!("{} skips hooks that are not trusted and enabled: {install}", protocol.title));
             }
         }
-        for path in [path].into_iter().chain(trust).chain(dialect.managed.iter().map(PathBuf::from)) {
-            if let Some(key) = settings(&path).ok().as_ref().and_then(dialect.off) {
+        for path in [path].into_iter().chain(trust).chain(protocol.managed_settings.iter().map(PathBuf::from)) {
+            if let Some(key) = settings(&path).ok().as_ref().and_then(protocol.off_switch) {
                 self.problems.push(format!("`{key}` in {} switches the hooks off", path.display()));
             }
         }

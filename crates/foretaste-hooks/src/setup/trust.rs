@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use foretaste_agents::codex::dialect::{trust_identity, trust_prefix};
+use foretaste_agents::codex::hooks::{trust_identity, trust_prefix};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table, TableLike};

@@ -244,7 +244,8 @@ impl<'a> RequestExtractor<'a> {
             let members = tool.members();
             // Gemini's tools have no type: each key of the object is one.
             let is_keyed = tool.get("type").is_null() && tool.get("name").is_null();
-            let hosted_keys: Vec<_> = members.iter().filter(|(key, _)| is_keyed && is_provider_tool(&key.text())).collect();
+            let hosted_keys: Vec<_> =
+                members.iter().filter(|(key, _)| is_keyed && is_provider_tool(&key.text())).collect();
             if is_provider_tool(&tool.get("type").text()) {
                 self.provider_tool(&tool.get("type").text(), (tool.raw(), tool.raw()));
             } else if hosted_keys.is_empty() {

@@ -16,7 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use foretaste_agents::launch::{self, Launch};
+use foretaste_agents::launch::Launch;
 use foretaste_guard::{ModelChoice, one_line};
 use foretaste_sandbox::SandboxArgs;
 use serde_json::Value;
@@ -51,7 +51,7 @@ impl Run {
         let program = &self.command[0];
         let name = one_line(&Path::new(program).file_stem().unwrap_or(program).to_string_lossy());
         let guard = self.guard.open(&name, models)?.with_listener(terminal::notice);
-        if !preflight::check(&guard, launch::of(program).name) {
+        if !preflight::check(&guard, foretaste_agents::launcher_for(program).name) {
             say(&format!("{name} was not started. Remove what was found, or accept it with `foretaste allow ID`"));
             guard.finish();
             return Ok(ExitCode::FAILURE);
@@ -100,7 +100,7 @@ impl Run {
 
     /// Points the agent at the proxy, and the proxy at what the agent would have called.
     fn prepare(&self, launch: &mut Launch, inspector: Arc<Inspector>) -> Result<(Proxy, Dialer)> {
-        (launch::of(&self.command[0]).prepare)(launch)?;
+        (foretaste_agents::launcher_for(&self.command[0]).prepare)(launch)?;
         launch.bypass_for_loopback();
         let route = |(name, url): (&String, &String)| {
             let upstream = Upstream::as_set(url).context("cannot keep one of the agent's base URLs")?;

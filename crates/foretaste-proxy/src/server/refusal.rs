@@ -1,6 +1,6 @@
 //! The proxy's own answers, in the shape in which each provider reports an error.
 
-use foretaste_agents::wrappers;
+use foretaste_agents::markup;
 use hyper::{
     StatusCode,
     header::{CONTENT_TYPE, HeaderValue, USER_AGENT},
@@ -20,7 +20,7 @@ pub struct Asker {
 impl Asker {
     pub fn of(request: &Request) -> Self {
         let name = request.headers().get(USER_AGENT).and_then(|name| name.to_str().ok()).unwrap_or_default();
-        let refusal = StatusCode::from_u16(wrappers::refusal_status(name)).unwrap_or(StatusCode::BAD_REQUEST);
+        let refusal = StatusCode::from_u16(markup::refusal_status(name)).unwrap_or(StatusCode::BAD_REQUEST);
         Self { format: Format::of(request.uri().path()), refusal }
     }
 

@@ -7,7 +7,7 @@ use std::{
     path::PathBuf,
 };
 
-use foretaste_agents::wrappers;
+use foretaste_agents::markup;
 
 use super::memo::Memo;
 
@@ -71,7 +71,7 @@ impl Disk {
                     return None;
                 }
             }
-            matched.filter(|_| wrappers::headings(file).next().is_none())
+            matched.filter(|_| markup::headings(file).next().is_none())
         })
     }
 }
@@ -93,7 +93,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
 
 /// Whether `line` is blank or only frames the file at `path`.
 pub fn is_framing(line: &str, path: &str) -> bool {
-    line.is_empty() || wrappers::is_framing(&line.replacen(path, "PATH", 1))
+    line.is_empty() || markup::is_framing(&line.replacen(path, "PATH", 1))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use data_encoding::{BASE64_NOPAD, BASE64URL_NOPAD};
-use foretaste_agents::wrappers::{self, Opens, Reads, Tool};
+use foretaste_agents::markup::{self, Opens, Reads, Tool};
 use foretaste_guard::Channels::{self, Both, Ingest, Rules};
 use serde_json::{Value, json};
 
@@ -145,7 +145,7 @@ impl<'a> Sorter<'a, '_> {
         if let Some(inner @ Value::Object(_)) = input.as_str().and_then(|text| serde_json::from_str(text).ok()) {
             input = inner;
         }
-        let tool = wrappers::tool(&call.name);
+        let tool = markup::tool(&call.name);
         let Reads { paths, only } = tool.map(|tool| tool.reads(&input)).unwrap_or_default();
         let only = only && !paths.is_empty();
         let rules = tool == Some(Tool::Skill) || only && paths.iter().all(|path| self.disk.is_rules(path));
@@ -177,7 +177,7 @@ impl<'a> Sorter<'a, '_> {
         let (mut source, mut claimed) = (reading.source.clone(), false);
         let (mut cuts, mut files) = (Vec::new(), Vec::new());
 
-        let headings: Vec<_> = wrappers::headings(text).collect();
+        let headings: Vec<_> = markup::headings(text).collect();
         let ends = headings.iter().skip(1).map(|(line, _)| line.start).chain([text.len()]);
         for (count, ((heading, path), end)) in headings.iter().zip(ends).enumerate() {
             let eligible = count < MAX_FILES && (reading.channel == Rules || self.disk.is_rules(path));
@@ -211,11 +211,11 @@ impl<'a> Sorter<'a, '_> {
             }
         }
         if reading.prompt {
-            cuts.extend(wrappers::preambles(text));
+            cuts.extend(markup::preambles(text));
             let above_files = headings.first().map_or(text.len(), |(line, _)| line.start);
             cuts.extend(lines(&text[..above_files]).filter(|(_, line)| is_vendor_line(line)).map(|(span, _)| span));
         } else {
-            cuts.extend(wrappers::notices(text));
+            cuts.extend(markup::notices(text));
         }
         if reading.numbered {
             cuts.extend(line_numbers(text));
@@ -244,7 +244,7 @@ impl<'a> Sorter<'a, '_> {
 
 /// Whether `text` holds a wrapper that agents put around rules.
 fn opens_rules(text: &str) -> bool {
-    let mut openers = std::iter::successors(wrappers::opener(text, 0), |(last, _)| wrappers::opener(text, last.end));
+    let mut openers = std::iter::successors(markup::opener(text, 0), |(last, _)| markup::opener(text, last.end));
     openers.any(|(_, opens)| matches!(opens, Opens::Rules | Opens::File))
 }
 

@@ -16,7 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use foretaste_agents::launch::{self, Footprint, Launch};
+use foretaste_agents::launch::{Footprint, Launch};
 use foretaste_fs::Dirs;
 use nix::{
     sys::termios::{FlushArg, tcflush},
@@ -81,7 +81,7 @@ impl Sandbox {
             "--sandbox needs bubblewrap: install it (`apt install bubblewrap`, `dnf install bubblewrap`) and try again",
         )?;
         let found = toolchains::find(program).with_context(|| format!("cannot find {}", program.display()))?;
-        let footprint = (launch::of(program).footprint)(launch);
+        let footprint = (foretaste_agents::launcher_for(program).footprint)(launch);
         let helper = env::current_exe()?;
         let home = tempfile::Builder::new().prefix("home").tempdir_in(launch.scratch.parent().context("no folder")?)?;
         fs::write(home.path().join(".gitconfig"), project.git_identity())?;

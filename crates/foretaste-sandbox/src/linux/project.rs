@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use foretaste_agents::launch;
 
 use super::{
     mounts::{Mount, Mounts},
@@ -76,7 +75,7 @@ impl Project {
 
     pub fn expose(&self, mounts: &mut Mounts, watch: &mut Watch) -> Result<()> {
         mounts.write(&self.root);
-        let names = launch::ALL.iter().flat_map(|agent| agent.project_settings).chain(&OTHER_SETTINGS);
+        let names = foretaste_agents::launchers().flat_map(|agent| agent.project_settings).chain(&OTHER_SETTINGS);
         let folders = self.working.ancestors().take_while(|folder| folder.starts_with(&self.root));
         let mut settings: Vec<_> = folders.flat_map(|folder| names.clone().map(|name| folder.join(name))).collect();
 

@@ -117,7 +117,7 @@ impl Finder {
     /// Keeps [`session`](Self::session) and [`nested`](Self::nested) to what the agent called `name`
     /// loads, such as `claude`. An unknown name stands for any agent.
     pub fn agent(mut self, name: &str) -> Self {
-        self.agent = files::of(name);
+        self.agent = foretaste_agents::files_of(name);
         self
     }
 
@@ -167,7 +167,7 @@ impl Finder {
         let (folder, table) = (real(folder), Table::loaded_by(self.agent));
         self.working = Some(folder.clone());
         self.users(&table.patterns, &table);
-        let agents = self.agent.map_or_else(|| files::all().collect(), |agent| vec![agent]);
+        let agents = self.agent.map_or_else(|| foretaste_agents::all_files().collect(), |agent| vec![agent]);
         if let Some(home) = self.home.clone() {
             let project = repository(&folder, Some(&home)).unwrap_or(&folder);
             for memory in agents.iter().filter_map(|files| files.memory) {
@@ -226,7 +226,7 @@ impl Finder {
         if let Some(home) = self.home.clone() {
             self.walk_own(patterns, &home, table.home.clone());
         }
-        for files in files::all() {
+        for files in foretaste_agents::all_files() {
             let Some((variable, usual)) = files.relocation else { continue };
             if let Some(moved) = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute()) {
                 let state = patterns.follow(table.home.clone(), &moved, Path::new(usual)).0;

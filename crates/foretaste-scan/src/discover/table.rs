@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use foretaste_agents::files::{self, Files, SKILL, Settings};
+use foretaste_agents::files::{Files, SKILL, Settings};
 
 use crate::pattern::{Patterns, State};
 
@@ -29,13 +29,14 @@ impl Sort {
     }
 }
 
-static SORTS: LazyLock<Vec<&Settings>> = LazyLock::new(|| files::all().flat_map(|files| files.settings).collect());
+static SORTS: LazyLock<Vec<&Settings>> =
+    LazyLock::new(|| foretaste_agents::all_files().flat_map(|files| files.settings).collect());
 
 /// Everything that is known of any agent, from any folder.
 pub(crate) static EVERYTHING: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::loaded_by(None);
     let patterns = &mut table.patterns;
-    for files in files::all() {
+    for files in foretaste_agents::all_files() {
         let rules = files.global.iter().chain(files.system).chain(files.dormant);
         rules.for_each(|pattern| patterns.add_anywhere(pattern, Role::Rules));
     }
@@ -64,13 +65,14 @@ impl Table {
         let chosen = |files: &Files| agent.is_none_or(|agent| agent.agent == files.agent);
         let mut patterns = Patterns::new();
         let (mut home, mut system) = (State::new(), State::new());
-        for files in files::all().filter(|files| chosen(files)) {
+        for files in foretaste_agents::all_files().filter(|files| chosen(files)) {
             files.rules.iter().for_each(|pattern| patterns.add_anywhere(pattern, Role::Rules));
             files.skills.iter().for_each(|folder| patterns.add_anywhere(&format!("{folder}/**/{SKILL}"), Role::Rules));
             home.extend(files.global.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
             system.extend(files.system.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
         }
-        let sorts = files::all().flat_map(|files| files.settings.iter().map(move |settings| (files, settings)));
+        let sorts = foretaste_agents::all_files()
+            .flat_map(|files| files.settings.iter().map(move |settings| (files, settings)));
         for (index, (_, settings)) in sorts.enumerate().filter(|(_, (files, _))| chosen(files)) {
             settings.paths.iter().for_each(|pattern| patterns.add_anywhere(pattern, Role::Settings(Sort(index))));
         }

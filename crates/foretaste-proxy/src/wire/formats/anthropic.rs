@@ -1,6 +1,6 @@
 //! Anthropic Messages.
 
-use foretaste_agents::wrappers;
+use foretaste_agents::markup;
 
 use super::{Node, Place, Speaker, Walk};
 
@@ -50,9 +50,7 @@ fn content<'a>(walk: &mut Walk<'a>, speaker: &Speaker<'a>, content: &Node<'a>) {
 fn result<'a>(walk: &mut Walk<'a>, block: &Node<'a>) {
     let failed = matches!(block.get("is_error"), Node::Scalar("true"));
     let speaker = match walk.speaker_for(block.get("tool_use_id")) {
-        Speaker::Tool(call) if failed && wrappers::is_declined(&call.name, &block.get("content").text()) => {
-            Speaker::User
-        }
+        Speaker::Tool(call) if failed && markup::is_declined(&call.name, &block.get("content").text()) => Speaker::User,
         tool => tool,
     };
     content(walk, &speaker, block.get("content"));

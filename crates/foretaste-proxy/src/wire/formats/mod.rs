@@ -9,7 +9,7 @@ mod responses;
 
 use std::{borrow::Cow, cell::Cell, collections::HashMap};
 
-use foretaste_agents::wrappers::{self, Opens};
+use foretaste_agents::markup::{self, Opens};
 
 use super::json::{Literal, Node};
 
@@ -249,8 +249,8 @@ impl<'a> Walk<'a> {
     /// One block of text.
     fn text(&mut self, speaker: &Speaker<'a>, node: &Node<'a>) {
         match (speaker, node) {
-            (Speaker::Tool(call), _) => match wrappers::tool(&call.name) {
-                Some(wrappers::Tool::Answer) => self.text(&Speaker::User, node),
+            (Speaker::Tool(call), _) => match markup::tool(&call.name) {
+                Some(markup::Tool::Answer) => self.text(&Speaker::User, node),
                 _ => self.all(Place::Result(call.clone()), node),
             },
             (Speaker::System, _) => self.all(Place::System, node),
@@ -274,7 +274,7 @@ impl<'a> Walk<'a> {
         }
         let mut from = 0;
         let (typed, wrapped) = loop {
-            let Some((found, opens)) = wrappers::opener(&text, from) else { break (text.len(), None) };
+            let Some((found, opens)) = markup::opener(&text, from) else { break (text.len(), None) };
             if matches!(opens, Opens::RulesNext | Opens::DataNext | Opens::DataOnwards) {
                 self.announced = Some(opens);
             }

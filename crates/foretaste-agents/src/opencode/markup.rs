@@ -1,9 +1,9 @@
 //! opencode: wrappers.
 
-use crate::wrappers::{Opens::*, Tool::*, Wrappers};
+use crate::markup::{Opens::*, PromptMarkup, Tool::*};
 
 /// What opencode adds to its requests.
-pub static WRAPPERS: Wrappers = Wrappers {
+pub static MARKUP: PromptMarkup = PromptMarkup {
     refusal: ("opencode", 451),
     openers: &[
         (r"Called the Read tool with the following input: ", DataNext),

@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::dialect::{self, Call, Dialect, Moment, Output, Reach, Reply, TIMEOUT};
+use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
 
 /// Claude Code's hooks.
-pub static DIALECT: Dialect = Dialect {
+pub static HOOKS: HookProtocol = HookProtocol {
     agent: "claude",
     title: "Claude Code",
-    file: ".claude/settings.json",
-    comments: false,
-    byte_order_mark: true,
-    trust: None,
-    folders: None,
+    hooks_file: ".claude/settings.json",
+    allows_comments: false,
+    allows_byte_order_mark: true,
+    trust_file: None,
+    trusted_folders: None,
     version: None,
     events: &[
         "UserPromptSubmit",
@@ -24,8 +24,8 @@ pub static DIALECT: Dialect = Dialect {
         "PreCompact",
     ],
     entry,
-    off: |settings| ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true),
-    managed: &[
+    off_switch: |settings| ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true),
+    managed_settings: &[
         "/etc/claude-code/managed-settings.json",
         "/Library/Application Support/ClaudeCode/managed-settings.json",
     ],
@@ -35,9 +35,9 @@ pub static DIALECT: Dialect = Dialect {
     loaders: &["Skill", "Agent", "Task"],
     framing: &[],
     gaps: &["a failed command's output cannot be redacted, so a finding there stops the session"],
-    read,
-    write,
-    sample: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": {"stdout": text, "stderr": ""}}),
+    read_event,
+    write_reply,
+    sample_result: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": {"stdout": text, "stderr": ""}}),
 };
 
 /// Tools whose result, as a hook gets it, holds the model's own words or whole files that it is not shown.
@@ -49,27 +49,29 @@ const ASKED: &[&str] = &["prompt", "query"];
 fn entry(event: &str, command: &str) -> Value {
     // After a tool, exit code 2 hides nothing; only halting does.
     let command = if cfg!(unix) && event.starts_with("PostToolUse") {
-        format!("{command} || echo '{}'", json!({"continue": false, "stopReason": dialect::FAILED}))
+        format!("{command} || echo '{}'", json!({"continue": false, "stopReason": hooks::FAILED}))
     } else {
-        dialect::or_refuse(command)
+        hooks::or_refuse(command)
     };
-    json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]})
+    json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]})
 }
 
-fn read(payload: &Value) -> Moment {
-    match dialect::event(payload) {
-        "UserPromptSubmit" | "UserPromptExpansion" => Moment::Prompt(dialect::attached(payload)),
-        "PreToolUse" => Moment::Call(Call::of(payload)),
-        "PostToolUse" if ECHOES.iter().any(|tool| payload["tool_name"] == *tool) => Moment::Other,
+fn read_event(payload: &Value) -> HookEvent {
+    match hooks::event(payload) {
+        "UserPromptSubmit" | "UserPromptExpansion" => HookEvent::Prompt(hooks::attached(payload)),
+        "PreToolUse" => HookEvent::Call(Call::of(payload)),
+        "PostToolUse" if ECHOES.iter().any(|tool| payload["tool_name"] == *tool) => HookEvent::Other,
         "PostToolUse" => {
-            Moment::Result(Call::of(payload), Output::of(&shown(payload), is_mcp(payload)), Reach::Replace)
+            HookEvent::Result(Call::of(payload), Output::of(&shown(payload), is_mcp(payload)), ResultControl::Replace)
         }
-        "PostToolUseFailure" => Moment::Result(Call::of(payload), Output::of(&payload["error"], false), Reach::None),
+        "PostToolUseFailure" => {
+            HookEvent::Result(Call::of(payload), Output::of(&payload["error"], false), ResultControl::None)
+        }
         "PostToolBatch" | "PreCompact" => {
             let calls = payload["tool_calls"].as_array().into_iter().flatten();
-            Moment::Batch(calls.map(|call| (Call::of(call), Output::of(&call["tool_response"], false))).collect())
+            HookEvent::Batch(calls.map(|call| (Call::of(call), Output::of(&call["tool_response"], false))).collect())
         }
-        _ => Moment::Other,
+        _ => HookEvent::Other,
     }
 }
 
@@ -91,17 +93,17 @@ fn shown(payload: &Value) -> Value {
     result
 }
 
-fn write(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
     // A replacement counts only in the shape of the original.
     let replaced = |texts| {
         let mut result = Output::refill(&shown(payload), is_mcp(payload), texts);
         repeated(payload).for_each(|key| result[key] = payload["tool_input"][key].clone());
         json!({"hookEventName": "PostToolUse", "updatedToolOutput": result})
     };
-    match (dialect::event(payload), reply) {
-        (_, Reply::Pass) => dialect::noticed(Value::Null, notice),
-        (_, Reply::Replace(texts)) => dialect::noticed(json!({"hookSpecificOutput": replaced(texts)}), notice),
-        ("PreToolUse", Reply::Refuse(reason)) => dialect::noticed(dialect::denial(&reason), notice),
+    match (hooks::event(payload), reply) {
+        (_, Reply::Pass) => hooks::noticed(Value::Null, notice),
+        (_, Reply::Replace(texts)) => hooks::noticed(json!({"hookSpecificOutput": replaced(texts)}), notice),
+        ("PreToolUse", Reply::Refuse(reason)) => hooks::noticed(hooks::denial(&reason), notice),
         ("PostToolUse", Reply::Refuse(reason)) => {
             let texts = vec![reason.clone(); Output::of(&shown(payload), is_mcp(payload)).texts.len()];
             json!({"continue": false, "stopReason": reason, "hookSpecificOutput": replaced(texts)})

@@ -1,9 +1,9 @@
 //! Gemini CLI: wrappers.
 
-use crate::wrappers::{Opens::*, Tool::*, Wrappers};
+use crate::markup::{Opens::*, PromptMarkup, Tool::*};
 
 /// What Gemini CLI adds to its requests.
-pub static WRAPPERS: Wrappers = Wrappers {
+pub static MARKUP: PromptMarkup = PromptMarkup {
     refusal: ("geminicli", 451),
     openers: &[
         (r"<session_context>|<loaded_context>|<hook_context>", Rules),

@@ -4,22 +4,22 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::dialect::{self, Call, Dialect, Moment, Output, Reach, Reply, TIMEOUT};
+use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
 
 /// Codex's hooks.
-pub static DIALECT: Dialect = Dialect {
+pub static HOOKS: HookProtocol = HookProtocol {
     agent: "codex",
     title: "Codex",
-    file: ".codex/hooks.json",
-    comments: false,
-    byte_order_mark: false,
-    trust: Some(".codex/config.toml"),
-    folders: None,
+    hooks_file: ".codex/hooks.json",
+    allows_comments: false,
+    allows_byte_order_mark: false,
+    trust_file: Some(".codex/config.toml"),
+    trusted_folders: None,
     version: None,
     events: &["UserPromptSubmit", "PreToolUse", "PostToolUse"],
-    entry: |_, command| json!({"hooks": [{"type": "command", "command": dialect::or_refuse(command), "timeout": TIMEOUT}]}),
-    off,
-    managed: &["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
+    entry: |_, command| json!({"hooks": [{"type": "command", "command": hooks::or_refuse(command), "timeout": TIMEOUT_SECONDS}]}),
+    off_switch,
+    managed_settings: &["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
     root_variable: None,
     loads_nested: false,
     attaches_folders: false,
@@ -29,9 +29,9 @@ pub static DIALECT: Dialect = Dialect {
         "no hook sees what a command prints while Codex leaves it running in the background",
         "`codex exec` does not show why a prompt was stopped: see `foretaste review`",
     ],
-    read,
-    write,
-    sample: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": text}),
+    read_event,
+    write_reply,
+    sample_result: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": text}),
 };
 
 /// The start of the keys, under `hooks.state`, of the hooks that `file` lists for `event`. The
@@ -53,28 +53,30 @@ fn label(event: &str) -> String {
     letters.skip(1).collect()
 }
 
-fn off(settings: &Value) -> Option<&'static str> {
+fn off_switch(settings: &Value) -> Option<&'static str> {
     let features = ["hooks", "codex_hooks"].iter().any(|key| settings["features"][key] == false);
     let managed = settings["allow_managed_hooks_only"] == true;
     features.then_some("features.hooks").or(managed.then_some("allow_managed_hooks_only"))
 }
 
-fn read(payload: &Value) -> Moment {
-    match dialect::event(payload) {
-        "UserPromptSubmit" => Moment::Prompt(Vec::new()),
-        "PreToolUse" => Moment::Call(Call::of(payload)),
-        "PostToolUse" => Moment::Result(Call::of(payload), Output::of(&payload["tool_response"], true), Reach::Replace),
-        _ => Moment::Other,
+fn read_event(payload: &Value) -> HookEvent {
+    match hooks::event(payload) {
+        "UserPromptSubmit" => HookEvent::Prompt(Vec::new()),
+        "PreToolUse" => HookEvent::Call(Call::of(payload)),
+        "PostToolUse" => {
+            HookEvent::Result(Call::of(payload), Output::of(&payload["tool_response"], true), ResultControl::Replace)
+        }
+        _ => HookEvent::Other,
     }
 }
 
 /// Codex passes the original on after `ask`, `updatedToolOutput` or `continue: false`, so none is used.
-fn write(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
     let answer = match reply {
         Reply::Pass => Value::Null,
-        Reply::Refuse(reason) if dialect::event(payload) == "PreToolUse" => dialect::denial(&reason),
+        Reply::Refuse(reason) if hooks::event(payload) == "PreToolUse" => hooks::denial(&reason),
         Reply::Refuse(reason) => json!({"decision": "block", "reason": reason}),
-        Reply::Replace(texts) => json!({"decision": "block", "reason": dialect::joined(&texts)}),
+        Reply::Replace(texts) => json!({"decision": "block", "reason": hooks::joined(&texts)}),
     };
-    dialect::noticed(answer, notice)
+    hooks::noticed(answer, notice)
 }

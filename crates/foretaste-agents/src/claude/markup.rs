@@ -1,9 +1,9 @@
 //! Claude Code: wrappers.
 
-use crate::wrappers::{Opens::*, Tool::*, Wrappers};
+use crate::markup::{Opens::*, PromptMarkup, Tool::*};
 
 /// What Claude Code adds to its requests.
-pub static WRAPPERS: Wrappers = Wrappers {
+pub static MARKUP: PromptMarkup = PromptMarkup {
     // It resends a 400 three times, reshaped.
     refusal: ("claude-cli", 451),
     openers: &[

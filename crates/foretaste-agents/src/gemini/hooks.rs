@@ -4,22 +4,24 @@ use std::{env, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::dialect::{self, Call, Dialect, Folders, Moment, Output, Reach, Reply, TIMEOUT};
+use crate::hooks::{
+    self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS, TrustedFolders,
+};
 
 /// Gemini CLI's hooks.
-pub static DIALECT: Dialect = Dialect {
+pub static HOOKS: HookProtocol = HookProtocol {
     agent: "gemini",
     title: "Gemini CLI",
-    file: ".gemini/settings.json",
-    comments: true,
-    byte_order_mark: false,
-    trust: None,
-    folders: Some(Folders { file: ".gemini/trustedFolders.json", trusts }),
+    hooks_file: ".gemini/settings.json",
+    allows_comments: true,
+    allows_byte_order_mark: false,
+    trust_file: None,
+    trusted_folders: Some(TrustedFolders { file: ".gemini/trustedFolders.json", trusts }),
     version: None,
     events: &["BeforeAgent", "BeforeTool", "AfterTool"],
     entry,
-    off,
-    managed: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+    off_switch,
+    managed_settings: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
     root_variable: None,
     loads_nested: true,
     attaches_folders: true,
@@ -37,19 +39,19 @@ pub static DIALECT: Dialect = Dialect {
         "Output:",
     ],
     gaps: &[],
-    read,
-    write,
-    sample: |text| json!({"tool_name": "run_shell_command", "tool_input": {}, "tool_response": {"llmContent": text}}),
+    read_event,
+    write_reply,
+    sample_result: |text| json!({"tool_name": "run_shell_command", "tool_input": {}, "tool_response": {"llmContent": text}}),
 };
 
 const NAME: &str = "foretaste";
 
 fn entry(_: &str, command: &str) -> Value {
-    let command = dialect::or_refuse(command);
-    json!({"hooks": [{"name": NAME, "type": "command", "command": command, "timeout": TIMEOUT * 1000}]})
+    let command = hooks::or_refuse(command);
+    json!({"hooks": [{"name": NAME, "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}]})
 }
 
-fn off(settings: &Value) -> Option<&'static str> {
+fn off_switch(settings: &Value) -> Option<&'static str> {
     let config = &settings["hooksConfig"];
     let listed = config["disabled"].as_array().is_some_and(|names| names.iter().any(|name| name == NAME));
     (config["enabled"] == false).then_some("hooksConfig.enabled").or(listed.then_some("hooksConfig.disabled"))
@@ -70,10 +72,10 @@ fn trusts(list: &Value, settings: &Value, folder: &Path) -> bool {
     settings["security"]["folderTrust"]["enabled"] == false || closest.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
 }
 
-fn read(payload: &Value) -> Moment {
-    match dialect::event(payload) {
-        "BeforeAgent" => Moment::Prompt(dialect::attached(payload)),
-        "BeforeTool" => Moment::Call(Call::of(payload)),
+fn read_event(payload: &Value) -> HookEvent {
+    match hooks::event(payload) {
+        "BeforeAgent" => HookEvent::Prompt(hooks::attached(payload)),
+        "BeforeTool" => HookEvent::Call(Call::of(payload)),
         "AfterTool" => {
             let result = &payload["tool_response"];
             let mut output = Output::of(&result["llmContent"], false);
@@ -81,18 +83,18 @@ fn read(payload: &Value) -> Moment {
                 .as_str()
                 .filter(|error| !output.texts.iter().any(|text| text.contains(error)));
             output.texts.extend(error.map(str::to_owned));
-            Moment::Result(Call::of(payload), output, Reach::Replace)
+            HookEvent::Result(Call::of(payload), output, ResultControl::Replace)
         }
-        _ => Moment::Other,
+        _ => HookEvent::Other,
     }
 }
 
 /// Gemini CLI hangs on `ask` when nobody is there, so it is not used.
-fn write(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
-    match (dialect::event(payload), reply) {
-        (_, Reply::Pass) => dialect::noticed(Value::Null, notice),
+fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+    match (hooks::event(payload), reply) {
+        (_, Reply::Pass) => hooks::noticed(Value::Null, notice),
         (_, Reply::Replace(texts)) => {
-            dialect::noticed(json!({"decision": "deny", "reason": dialect::joined(&texts)}), notice)
+            hooks::noticed(json!({"decision": "deny", "reason": hooks::joined(&texts)}), notice)
         }
         ("AfterTool", Reply::Refuse(reason)) => {
             json!({"decision": "deny", "reason": reason, "continue": false, "stopReason": reason})

@@ -1,9 +1,9 @@
 //! Codex: wrappers.
 
-use crate::wrappers::{Opens::*, Tool::*, Wrappers};
+use crate::markup::{Opens::*, PromptMarkup, Tool::*};
 
 /// What Codex adds to its requests.
-pub static WRAPPERS: Wrappers = Wrappers {
+pub static MARKUP: PromptMarkup = PromptMarkup {
     // It resends any other status five times.
     refusal: ("codex", 400),
     openers: &[

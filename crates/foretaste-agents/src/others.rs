@@ -1,8 +1,8 @@
 //! The agents of which only the files are known.
 
-use super::{Files, MCP, Meaning::*, Settings, Syntax};
+use crate::files::{Files, MCP, Meaning::*, Settings, Syntax};
 
-pub(super) static FILES: &[Files] = &[
+pub(crate) static FILES: &[Files] = &[
     Files {
         agent: "copilot",
         rules: &[

@@ -8,17 +8,10 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{claude, codex, gemini, opencode};
-
-static ALL: [&Wrappers; 4] = [
-    &claude::wrappers::WRAPPERS,
-    &codex::wrappers::WRAPPERS,
-    &gemini::wrappers::WRAPPERS,
-    &opencode::wrappers::WRAPPERS,
-];
+use crate::registry::markups;
 
 /// One agent's wrappers. Patterns are regular expressions that capture nothing, unless stated.
-pub struct Wrappers {
+pub struct PromptMarkup {
     /// How its `User-Agent` begins, and the status that makes it stop and show a refusal.
     pub refusal: (&'static str, u16),
     /// Patterns that begin what it adds to a user's message. The first that fits counts.
@@ -76,7 +69,7 @@ pub enum Tool {
 /// The status with which to refuse the client that calls itself `user_agent`.
 pub fn refusal_status(user_agent: &str) -> u16 {
     let name = user_agent.to_ascii_lowercase();
-    ALL.iter().map(|agent| agent.refusal).find(|(start, _)| name.starts_with(start)).map_or(451, |(_, status)| status)
+    markups().map(|agent| agent.refusal).find(|(start, _)| name.starts_with(start)).map_or(451, |(_, status)| status)
 }
 
 fn any_of<'a>(before: &str, patterns: impl Iterator<Item = &'a str>, after: &str) -> Regex {
@@ -84,8 +77,8 @@ fn any_of<'a>(before: &str, patterns: impl Iterator<Item = &'a str>, after: &str
     Regex::new(&format!("{before}(?:{patterns}){after}")).expect("the agents' patterns are valid")
 }
 
-fn every(list: fn(&Wrappers) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
-    ALL.iter().flat_map(move |agent| list(agent)).copied()
+fn every(list: fn(&PromptMarkup) -> &'static [&'static str]) -> impl Iterator<Item = &'static str> {
+    markups().flat_map(list).copied()
 }
 
 /// The first opener that begins a line of `text`, at byte `from` or later.
@@ -93,7 +86,7 @@ pub fn opener(text: &str, from: usize) -> Option<(Range<usize>, Opens)> {
     // Agents add tags faster than they are listed, and people seldom begin with a two-word tag.
     const UNLISTED: (&str, Opens) = (r"\A<[a-z]+[_-][a-z_-]+[ >]", Opens::Data);
     fn openers() -> impl Iterator<Item = (&'static str, Opens)> {
-        ALL.iter().flat_map(|agent| agent.openers).copied().chain([UNLISTED])
+        markups().flat_map(|agent| agent.openers).copied().chain([UNLISTED])
     }
     static OPENER: LazyLock<Regex> = LazyLock::new(|| {
         let groups: Vec<_> = openers().map(|(pattern, _)| format!("({pattern})")).collect();
@@ -139,7 +132,7 @@ pub fn is_declined(tool: &str, error: &str) -> bool {
 
 /// What the built-in tool called `name` returns.
 pub fn tool(name: &str) -> Option<Tool> {
-    ALL.iter().flat_map(|agent| agent.tools).find(|(known, _)| *known == name).map(|(_, tool)| *tool)
+    markups().flat_map(|agent| agent.tools).find(|(known, _)| *known == name).map(|(_, tool)| *tool)
 }
 
 /// The files that a call reads.

@@ -2,22 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::dialect::{self, Call, Dialect, Moment, Output, Reach, Reply, TIMEOUT};
+use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
 
 /// Cursor's hooks.
-pub static DIALECT: Dialect = Dialect {
+pub static HOOKS: HookProtocol = HookProtocol {
     agent: "cursor",
     title: "Cursor",
-    file: ".cursor/hooks.json",
-    comments: false,
-    byte_order_mark: false,
-    trust: None,
-    folders: None,
+    hooks_file: ".cursor/hooks.json",
+    allows_comments: false,
+    allows_byte_order_mark: false,
+    trust_file: None,
+    trusted_folders: None,
     version: Some(1),
     events: &["beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "beforeReadFile"],
-    entry: |_, command| json!({"command": command, "timeout": TIMEOUT, "failClosed": true}),
-    off: |_| None,
-    managed: &[],
+    entry: |_, command| json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": true}),
+    off_switch: |_| None,
+    managed_settings: &[],
     root_variable: Some("CURSOR_PROJECT_DIR"),
     loads_nested: true,
     attaches_folders: false,
@@ -28,34 +28,36 @@ pub static DIALECT: Dialect = Dialect {
         "other flagged output reaches the model once; its later calls and prompts are stopped",
         "these hooks are tested against Cursor's documented events, not against Cursor",
     ],
-    read,
-    write,
-    sample: |text| {
+    read_event,
+    write_reply,
+    sample_result: |text| {
         let output = json!({"content": [{"type": "text", "text": text}]}).to_string();
         json!({"tool_name": "MCP:canary", "tool_input": {}, "tool_output": output})
     },
 };
 
-fn read(payload: &Value) -> Moment {
+fn read_event(payload: &Value) -> HookEvent {
     let call = Call::of(payload);
-    match dialect::event(payload) {
+    match hooks::event(payload) {
         "beforeSubmitPrompt" => {
             let attachments = payload["attachments"].as_array().into_iter().flatten();
-            Moment::Prompt(attachments.filter_map(|file| file["file_path"].as_str()).map(str::to_owned).collect())
+            HookEvent::Prompt(attachments.filter_map(|file| file["file_path"].as_str()).map(str::to_owned).collect())
         }
-        "preToolUse" => Moment::Call(call),
+        "preToolUse" => HookEvent::Call(call),
         "beforeReadFile" => {
             let call = Call { tool: "Read".into(), input: json!({"file_path": payload["file_path"]}), ..call };
-            Moment::Result(call, Output::of(&payload["content"], false), Reach::Refuse)
+            HookEvent::Result(call, Output::of(&payload["content"], false), ResultControl::Refuse)
         }
-        "postToolUse" if matches!(call.tool.as_str(), "Read" | "Write") => Moment::Other,
+        "postToolUse" if matches!(call.tool.as_str(), "Read" | "Write") => HookEvent::Other,
         "postToolUse" => {
-            let reach = if is_mcp(payload) { Reach::Replace } else { Reach::None };
-            Moment::Result(call, Output::of(&result(payload), is_mcp(payload)), reach)
+            let reach = if is_mcp(payload) { ResultControl::Replace } else { ResultControl::None };
+            HookEvent::Result(call, Output::of(&result(payload), is_mcp(payload)), reach)
         }
-        "postToolUseFailure" if payload["failure_type"] == "permission_denied" => Moment::Other,
-        "postToolUseFailure" => Moment::Result(call, Output::of(&payload["error_message"], false), Reach::None),
-        _ => Moment::Other,
+        "postToolUseFailure" if payload["failure_type"] == "permission_denied" => HookEvent::Other,
+        "postToolUseFailure" => {
+            HookEvent::Result(call, Output::of(&payload["error_message"], false), ResultControl::None)
+        }
+        _ => HookEvent::Other,
     }
 }
 
@@ -69,9 +71,9 @@ fn result(payload: &Value) -> Value {
     output.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_else(|| output.clone())
 }
 
-fn write(payload: &Value, reply: Reply, _: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: Reply, _: Option<&str>) -> Value {
     let blocks = |text: &str| json!({"content": [{"type": "text", "text": text}]});
-    match (dialect::event(payload), reply) {
+    match (hooks::event(payload), reply) {
         ("beforeSubmitPrompt", Reply::Refuse(reason)) => json!({"continue": false, "user_message": reason}),
         ("beforeSubmitPrompt", _) => json!({"continue": true}),
         ("preToolUse", Reply::Refuse(reason)) => {
@@ -81,7 +83,7 @@ fn write(payload: &Value, reply: Reply, _: Option<&str>) -> Value {
         ("preToolUse" | "beforeReadFile", _) => json!({"permission": "allow"}),
         ("postToolUse", Reply::Replace(texts)) => {
             let result = Some(Output::refill(&result(payload), true, texts.clone())).filter(Value::is_object);
-            json!({"updated_mcp_tool_output": result.unwrap_or_else(|| blocks(&dialect::joined(&texts)))})
+            json!({"updated_mcp_tool_output": result.unwrap_or_else(|| blocks(&hooks::joined(&texts)))})
         }
         ("postToolUse", Reply::Refuse(reason)) if is_mcp(payload) => {
             json!({"updated_mcp_tool_output": blocks(&reason)})

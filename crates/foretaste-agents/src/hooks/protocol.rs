@@ -1,43 +1,34 @@
 //! How an agent talks to its hooks.
-
-mod output;
+//!
+//! Each agent has its own names for the same few events, and its own shape for each answer. An answer in the wrong
+//! shape is ignored, and the flagged text goes on. A [`HookProtocol`] translates both ways for one agent.
 
 use std::path::{Path, PathBuf};
 
-pub use output::Output;
 use serde_json::{Value, json};
 
-use crate::{claude, codex, cursor, gemini};
-
-/// Every agent whose hooks are known.
-pub static ALL: [&Dialect; 4] =
-    [&claude::dialect::DIALECT, &codex::dialect::DIALECT, &gemini::dialect::DIALECT, &cursor::dialect::DIALECT];
-
-/// The dialect of the agent called `name`, such as `claude`.
-pub fn of(name: &str) -> Option<&'static Dialect> {
-    ALL.into_iter().find(|dialect| dialect.agent == name)
-}
+use super::output::Output;
 
 /// The seconds that an agent is told to wait for a hook, after which it goes on unguarded.
-pub const TIMEOUT: u64 = 300;
+pub const TIMEOUT_SECONDS: u64 = 300;
 
 /// One agent's hooks.
 #[derive(Debug)]
-pub struct Dialect {
+pub struct HookProtocol {
     /// The agent's name on the command line.
     pub agent: &'static str,
     /// Its name in prose.
     pub title: &'static str,
     /// The user's file of hooks, from their home.
-    pub file: &'static str,
+    pub hooks_file: &'static str,
     /// Whether that file may hold comments.
-    pub comments: bool,
+    pub allows_comments: bool,
     /// Whether it may start with a byte order mark.
-    pub byte_order_mark: bool,
+    pub allows_byte_order_mark: bool,
     /// The file that records which hooks the user trusts, if the agent runs no others.
-    pub trust: Option<&'static str>,
+    pub trust_file: Option<&'static str>,
     /// The agent's list of trusted folders, if it runs hooks in no others.
-    pub folders: Option<Folders>,
+    pub trusted_folders: Option<TrustedFolders>,
     /// The `version` that the file of hooks must state.
     pub version: Option<u32>,
     /// The events to listen to. The first three come before a prompt, before a call and after it.
@@ -45,9 +36,9 @@ pub struct Dialect {
     /// The entry in an event's list that runs a command.
     pub entry: fn(event: &str, command: &str) -> Value,
     /// The setting that switches the hooks off, if these settings hold one.
-    pub off: fn(settings: &Value) -> Option<&'static str>,
+    pub off_switch: fn(settings: &Value) -> Option<&'static str>,
     /// Administrators' settings, which may switch the hooks off too.
-    pub managed: &'static [&'static str],
+    pub managed_settings: &'static [&'static str],
     /// A variable that names where the session began, if the agent's folder can move.
     pub root_variable: Option<&'static str>,
     /// Whether touching a folder loads the rules in it.
@@ -61,16 +52,16 @@ pub struct Dialect {
     /// What its hooks cannot do.
     pub gaps: &'static [&'static str],
     /// Makes sense of an event.
-    pub read: fn(payload: &Value) -> Moment,
+    pub read_event: fn(payload: &Value) -> HookEvent,
     /// Answers an event, with a message for the user if there is one. `Null` is silence.
-    pub write: fn(payload: &Value, reply: Reply, notice: Option<&str>) -> Value,
+    pub write_reply: fn(payload: &Value, reply: Reply, notice: Option<&str>) -> Value,
     /// An event after a tool call whose result is this text and can be replaced.
-    pub sample: fn(text: &str) -> Value,
+    pub sample_result: fn(text: &str) -> Value,
 }
 
 /// An agent's list of trusted folders.
 #[derive(Debug)]
-pub struct Folders {
+pub struct TrustedFolders {
     /// Its file, from the user's home.
     pub file: &'static str,
     /// Whether the agent trusts a folder, given that list and the user's settings.
@@ -79,13 +70,13 @@ pub struct Folders {
 
 /// What is about to happen, or has.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Moment {
+pub enum HookEvent {
     /// The history is about to go out, with the rules and with these files.
     Prompt(Vec<String>),
     /// A tool is about to run.
     Call(Call),
     /// A tool has run.
-    Result(Call, Output, Reach),
+    Result(Call, Output, ResultControl),
     /// These results are about to go out, as they stand in the history.
     Batch(Vec<(Call, Output)>),
     /// Nothing to check.
@@ -94,7 +85,7 @@ pub enum Moment {
 
 /// What a hook can do about a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum ResultControl {
     /// Change it.
     Replace,
     /// Refuse all of it.
