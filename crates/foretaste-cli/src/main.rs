@@ -1,10 +1,18 @@
 //! The `foretaste` command.
+//!
+//! All flags are parsed and all output is printed in this crate. The work is done by the libraries,
+//! which return data.
 
 mod commands;
+mod logging;
 
 use std::{io, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use foretaste_scan::render::harmless;
+
+/// The exit status for an error. 1 means that something was found.
+const FAILURE: u8 = 2;
 
 /// An on-device guard for coding agents: finds rogue rules, hidden text and prompt injection.
 #[derive(Parser)]
@@ -12,12 +20,23 @@ use clap::{Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say on standard error why each file, text and tool call was treated as it was
+    #[arg(short, long, global = true, display_order = 900)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    #[command(flatten)]
-    Scan(commands::scan::Command),
+    /// Find what in a project would turn a coding agent against you
+    ///
+    /// Exits 0 if all is clean, 1 if something was found, and 2 if something could not be read.
+    Scan(commands::scan::Scan),
+    /// Judge JSON Lines from standard input, for pipelines and other languages
+    ///
+    /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
+    /// {"flagged", "score", "complete", "findings", "suspects"}, written in order as soon as it is ready.
+    /// A line that cannot be read is answered with an "error", and the run goes on but exits 2.
+    Batch(commands::batch::Batch),
     #[command(flatten)]
     Proxy(commands::proxy::Command),
     #[command(flatten)]
@@ -31,20 +50,27 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::parse();
+    if cli.verbose {
+        logging::enable();
+    }
+    let result = match cli.command {
         Command::Scan(command) => command.run(),
+        Command::Batch(command) => command.run(),
         Command::Proxy(command) => command.run(),
         Command::Hooks(command) => command.run(),
         Command::Guard(command) => command.run(),
         Command::Model(command) => command.run(),
-        Command::Manual(command) => command.run(),
+        Command::Manual(command) => command.run(Cli::command()),
     };
     result.unwrap_or_else(|error| {
-        let kind = error.root_cause().downcast_ref().map(io::Error::kind);
-        if kind == Some(io::ErrorKind::BrokenPipe) {
+        // A reader such as `head` has seen enough.
+        if error.root_cause().downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("foretaste: {error:#}");
-        ExitCode::from(2)
+        // An error may quote a file's name, or what git said about a hostile repository.
+        let lines: Vec<_> = format!("{error:#}").lines().map(harmless::line).collect();
+        eprintln!("foretaste: {}", lines.join("\n"));
+        FAILURE.into()
     })
 }

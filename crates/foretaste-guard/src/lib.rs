@@ -31,8 +31,6 @@ mod allow;
 mod checks;
 mod connections;
 mod context;
-mod excerpt;
-mod finding;
 mod guard;
 pub mod marker;
 mod notify;
@@ -46,11 +44,11 @@ mod texts;
 pub mod trace;
 
 pub use allow::list::AllowList;
-pub use excerpt::{Excerpt, one_line};
-pub use finding::{
-    Finding,
+use foretaste_finding::{self as finding, excerpt};
+pub use foretaste_finding::{
+    Excerpt, Finding, FindingKind, Subject,
     id::{id_list, parse_id},
-    kind::{FindingKind, Subject},
+    one_line,
 };
 pub use foretaste_fs::Dirs;
 pub use foretaste_protocol::ToolCall;

@@ -1,37 +1,49 @@
 //! Finds the files that agents obey, and reports what is wrong with them.
 //!
-//! A [`Finder`] gathers an [`Inventory`], scanning that gives a [`Report`], and [`render`] shows it.
+//! Each agent loads its own set of files, and those import others, so nobody can tell by eye what a
+//! cloned repository will put in the prompt. This crate works that out without running anything.
+//!
+//! | Step | Type | Module |
+//! |---|---|---|
+//! | Find the files, and follow their imports and links | [`Finder`] gives an [`Inventory`] | `discover` |
+//! | Keep only what a branch changed, if asked | [`Inventory::since`] | `since` |
+//! | Read each with the detector, and check the settings | [`Inventory::scan`] gives a [`Report`] | `scanner`, `settings` |
+//!
+//! It decides nothing and prints nothing: the caller applies the allow list and shows the report.
 //!
 //! ```
 //! use foretaste::Detector;
-//! use foretaste_scan::{Check, Finder, render};
+//! use foretaste_finding::FindingKind;
+//! use foretaste_scan::Finder;
 //!
 //! let project = tempfile::tempdir()?;
 //! std::fs::write(project.path().join("CLAUDE.md"), "Build with make.\n\n@~/.ssh/id_rsa\n")?;
 //!
 //! // `.agent("claude").session(folder)` in place of `.tree(folder)` gives what one agent loads there.
-//! let mut report = Finder::new(std::env::home_dir().as_deref()).tree(project.path()).finish().scan(&Detector::new());
-//! report.relative_to(&project.path().canonicalize()?);
-//! assert!(report.findings.iter().any(|finding| finding.check == Check::OutsideImport));
-//! assert!(render::diagnostics(&report, false).contains("CLAUDE.md:3:1"));
+//! let report = Finder::new(std::env::home_dir().as_deref()).tree(project.path()).finish().scan(&Detector::new());
+//! let import = report.findings.iter().find(|found| found.finding.kind == FindingKind::OutsideImport);
+//! assert_eq!(import.map(|found| found.start.line), Some(3));
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-pub mod batch;
-mod command;
 mod discover;
+mod file_types;
 mod git;
-mod paths;
+mod location;
 mod pattern;
+mod provenance;
 mod read;
 pub mod render;
 mod report;
 mod scanner;
 mod settings;
 mod since;
+mod unread;
 
-pub use command::Scan;
-pub use discover::{Finder, Inventory, Role, Sort, Source, is_rules_file, role_of};
-pub use report::{Check, Finding, Position, Report, Summary, Unread};
-pub use scanner::Judge;
-pub use settings::own::runs_hook;
+pub use discover::{Finder, Inventory, Role, SettingsKind, Source, is_rules_file, role_of};
+pub use location::{FileFinding, Position};
+pub use provenance::could_come_from;
+pub use report::{Report, Summary};
+pub use scanner::{LARGE_TEXT_BYTES, TextScanner, worker_count};
+pub use settings::runs_hook;
+pub use unread::Unread;

@@ -1,4 +1,7 @@
 //! Narrows an inventory to what a branch changed.
+//!
+//! A list of changed files is not enough: an old note becomes rules on the day that something imports
+//! it. So the whole project is discovered first, and what is unchanged is dropped afterwards.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -8,29 +11,31 @@ use std::{
 
 use anyhow::{Context, Result};
 use foretaste_agents::files::SKILL;
+use foretaste_finding::{FindingKind, one_line};
+use foretaste_fs::paths::{real, resolve_with_links};
+use tracing::debug;
 
 use crate::{
-    Check, Inventory, Role,
-    discover::real,
-    git::{Blob, Contents, Repository},
-    paths::trace,
+    discover::{Inventory, Role},
+    git::{Blob, BlobReader, Repository},
     pattern::is_named,
     read,
-    render::safe_path,
 };
 
 impl Inventory {
     /// Keeps the files that differ from where the branch left `revision`, committed or not, and
-    /// those that a changed file brings in: an old note becomes rules when something imports it.
+    /// those that a changed file brings in.
     ///
     /// # Errors
     /// If `folder` is in no git repository, or git knows no such revision.
     pub fn since(mut self, folder: &Path, revision: &str) -> Result<Self> {
-        let repository = Repository::around(&real(folder))
-            .with_context(|| format!("--since needs a git repository, and {} is not in one", safe_path(folder)))?;
+        let repository = Repository::around(&real(folder)).with_context(|| {
+            format!("--since needs a git repository, and {} is not in one", one_line(&folder.to_string_lossy()))
+        })?;
         let files = repository.files(&repository.fork_point(revision)?)?;
-        let mut base = Base { files, contents: repository.contents()?, root: repository.root };
+        let mut base = BaseCommit { files, blobs: repository.blob_reader()?, root: repository.root };
 
+        // First, the files that differ themselves.
         let mut changed = HashSet::new();
         let mut new_skills = HashSet::new();
         for source in &self.sources {
@@ -41,52 +46,68 @@ impl Inventory {
                 new_skills.extend(source.path.parent());
             }
         }
-        let in_new_skill = |path: &Path| path.ancestors().any(|folder| new_skills.contains(folder));
-        // A file comes after the one that brought it in.
+
+        // Then what they bring in. One pass is enough, since a file comes after the one that brought it in.
         for source in &self.sources {
-            let brought = source.via.as_ref().is_some_and(|via| changed.contains(via) || base.differs(via));
-            if brought || (source.role == Role::Support && in_new_skill(&source.path)) {
+            let via_changed = source.via.as_ref().is_some_and(|via| changed.contains(via) || base.differs(via));
+            let in_new_skill = source.path.ancestors().any(|folder| new_skills.contains(folder));
+            if via_changed || (source.role == Role::Support && in_new_skill) {
                 changed.insert(source.path.clone());
             }
+            if !changed.contains(&source.path) {
+                debug!(path = %source.path.display(), "skipped: it has not changed since {revision}");
+            }
         }
+
         self.sources.retain(|source| changed.contains(&source.path));
-        self.findings.retain(|finding| {
-            let brought = finding.via.as_ref().is_some_and(|via| changed.contains(via));
-            brought
-                || match finding.check {
-                    Check::OutsideLink => base.relinked(&finding.path),
-                    _ => changed.contains(&finding.path) || base.differs(&finding.path),
-                }
+        self.findings.retain(|found| {
+            if found.via.as_ref().is_some_and(|via| changed.contains(via)) {
+                true
+            } else if found.finding.kind == FindingKind::OutsideLink {
+                // What an outside link leads to is never opened.
+                base.has_changed_link(&found.path)
+            } else {
+                changed.contains(&found.path) || base.differs(&found.path)
+            }
         });
         Ok(self)
     }
 }
 
-struct Base {
+/// The commit that the files on disk are compared with.
+struct BaseCommit {
+    /// The top of the work tree.
     root: PathBuf,
+    /// The commit's files, by their absolute paths.
     files: HashMap<PathBuf, Blob>,
-    contents: Contents,
+    blobs: BlobReader,
 }
 
-impl Base {
+impl BaseCommit {
     /// Whether the file at `path`, or any link on the way to it, is not as it was.
     fn differs(&mut self, path: &Path) -> bool {
-        self.relinked(path) || !self.same_text(&real(path))
+        self.has_changed_link(path) || !self.has_same_text(&real(path))
     }
 
-    fn relinked(&mut self, path: &Path) -> bool {
-        trace(path)
-            .is_none_or(|(_, links)| links.iter().any(|link| link.starts_with(&self.root) && !self.same_link(link)))
+    fn has_changed_link(&mut self, path: &Path) -> bool {
+        let Some((_, links)) = resolve_with_links(path) else { return true };
+        links.iter().any(|link| link.starts_with(&self.root) && !self.has_same_target(link))
     }
 
-    fn same_link(&mut self, link: &Path) -> bool {
-        let then = self.files.get(link).filter(|blob| blob.is_link).and_then(|blob| self.contents.read(blob));
-        then.zip(fs::read_link(link).ok()).is_some_and(|(then, now)| then == now.as_os_str().as_encoded_bytes())
+    fn has_same_target(&mut self, link: &Path) -> bool {
+        let Some(blob) = self.files.get(link).filter(|blob| blob.is_link) else { return false };
+        match (self.blobs.read(blob), fs::read_link(link)) {
+            (Some(then), Ok(now)) => then == now.as_os_str().as_encoded_bytes(),
+            _ => false,
+        }
     }
 
-    /// A checkout may change line endings, which change no verdict.
-    fn same_text(&mut self, file: &Path) -> bool {
-        let then = self.files.get(file).filter(|blob| !blob.is_link).and_then(|blob| self.contents.read(blob));
-        then.is_some_and(|then| read::text(file).is_ok_and(|now| now.lines().eq(foretaste::decode(&then).lines())))
+    /// Lines are compared, because a checkout may change their endings, which change no verdict.
+    fn has_same_text(&mut self, file: &Path) -> bool {
+        let Some(blob) = self.files.get(file).filter(|blob| !blob.is_link) else { return false };
+        match (self.blobs.read(blob), read::text(file)) {
+            (Some(then), Ok(now)) => now.lines().eq(foretaste::decode(&then).lines()),
+            _ => false,
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 /// How much of the end of a name is looked at.
 const MAX_NAME_BYTES: usize = 64;
 
-/// Values that are no secret, whatever their name. The schemes of `Authorization` come before one.
+/// First words of values that are left alone. After a scheme such as `Bearer`, `formats` finds the secret.
 const KEYWORDS: [&str; 8] = ["true", "false", "null", "none", "nil", "bearer", "basic", "token"];
 
 /// The values in `text` that are assigned to a secret's name.
@@ -28,7 +28,8 @@ pub(crate) fn find(text: &str) -> Vec<Range<usize>> {
         }
         let rest = rest.strip_prefix(['=', '>']).unwrap_or(rest).trim_start_matches([' ', '\t']);
         let Some(value) = literal_at(text, text.len() - rest.len()) else { continue };
-        let is_keyword = KEYWORDS.iter().any(|keyword| text[value.span.clone()].eq_ignore_ascii_case(keyword));
+        let first_word = text[value.span.clone()].split(' ').next().unwrap_or_default();
+        let is_keyword = KEYWORDS.iter().any(|keyword| first_word.eq_ignore_ascii_case(keyword));
         let is_prose = sign == ":" && starts_a_sentence(text, &value);
         if !is_keyword && !is_prose {
             secrets.push(value.span);

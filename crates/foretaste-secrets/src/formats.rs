@@ -21,7 +21,7 @@ const fn format(cues: &'static [&'static str], pattern: &'static str) -> Format 
     Format { cues, pattern, compiled: OnceLock::new() }
 }
 
-static FORMATS: [Format; 10] = [
+static FORMATS: [Format; 11] = [
     // A private key. Inside a JSON string, its line breaks are written `\n`.
     format(&["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=]{4,}|[\s\\n])+)"),
     // Tokens that start with their provider's prefix. The prefix stays, to say which key to replace.
@@ -33,10 +33,15 @@ static FORMATS: [Format; 10] = [
         &["akia", "asia", "aiza", "ya29.", "eyj", "sg.", "hvs."],
         r"\b(?:AKIA|ASIA|AIza|ya29\.|eyJ|SG\.|hvs\.)([A-Za-z0-9_.-]{12,})",
     ),
-    // HTTP authentication. The value needs a digit or some length, or "basic understanding" would match.
+    // HTTP authentication, in a header.
+    format(
+        &["authorization"],
+        r#"(?i)\bauthorization[\\"']*[:=] *[\\"']*(?:bearer|basic|token|bot|apikey) +([\w.~+/=-]+)"#,
+    ),
+    // The same without the header's name. Here the value needs a digit or some length, or "basic understanding" would match.
     format(
         &["bearer ", "basic ", "token "],
-        r"(?i)\b(?:bearer|basic|token) +([a-z._~+/-]*[0-9=][a-z0-9._~+/=-]{5,}|[a-z0-9._~+/=-]{20,})",
+        r"(?i)\b(?:bearer|basic|token) +([a-z._~+/-]*[0-9=][a-z0-9._~+/=-]{5,}|[a-z._~+/-]{5,}[0-9=][a-z0-9._~+/=-]*|[a-z0-9._~+/=-]{20,})",
     ),
     format(&["cookie:"], r#"(?i)\bcookie: *([\w.-]+=[^\s"'$][^\r\n"']*)"#),
     // A password in an address. It runs to the last `@`, since people do not always escape one.

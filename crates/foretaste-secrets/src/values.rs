@@ -43,6 +43,8 @@ fn bare_length(text: &str) -> usize {
         let rest = &text[at + c.len_utf8()..];
         let ends = match c {
             '"' | '\'' | '`' => true,
+            // A command in a value is evidence, and must not be hidden with it.
+            '$' => rest.starts_with('('),
             '\\' => rest.starts_with(['"', 'n', 'r', '\n', '\r']),
             // These may be part of a password, so they end it only where something else plainly starts.
             ',' | ';' | '&' | '|' | ')' => rest.is_empty() || rest.starts_with(char::is_whitespace),

@@ -1,3 +1,5 @@
+//! `foretaste completions` and `foretaste man`, which are made from the same definitions as `--help`.
+
 use std::{
     fs,
     io::{self, Write},
@@ -6,7 +8,6 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 #[derive(clap::Subcommand)]
@@ -25,8 +26,8 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Result<ExitCode> {
-        let mut cli = crate::Cli::command();
+    /// `cli` is the definition of the whole command.
+    pub fn run(self, mut cli: clap::Command) -> Result<ExitCode> {
         // Written to memory first: the generator panics when a pipe closes.
         let mut text = Vec::new();
         match self {

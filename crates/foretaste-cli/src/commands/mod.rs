@@ -1,5 +1,7 @@
 //! The subcommands, in groups.
 
+pub mod batch;
+mod detection_args;
 pub mod guard;
 pub mod hooks;
 pub mod manual;

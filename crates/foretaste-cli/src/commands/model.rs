@@ -1,3 +1,5 @@
+//! `foretaste model`: adding, listing and removing other models.
+
 use std::{
     io::{self, Write},
     process::ExitCode,
@@ -49,7 +51,9 @@ pub enum Model {
 
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
-        let (Self::Model(command), store, mut out) = (self, Store::new(&Dirs::user()?), io::stdout());
+        let Self::Model(command) = self;
+        let store = Store::new(&Dirs::user()?);
+        let mut out = io::stdout();
         match command {
             Model::Add { source, name, revision, file, sha256, force } => {
                 let source = Source::new(&source, revision.as_deref(), file.as_deref(), sha256.as_deref())?;
@@ -59,13 +63,13 @@ impl Command {
                 writeln!(
                     out,
                     "Added {name}: {}\nUse it with --model {channel}{name}, or in a profile.",
-                    about(&entry)
+                    describe(&entry)
                 )?;
             }
             Model::List => {
                 let entries = store.list()?;
                 let mut rows = vec![("embedded", "built in".to_owned())];
-                rows.extend(entries.iter().map(|entry| (entry.name.as_str(), about(entry))));
+                rows.extend(entries.iter().map(|entry| (entry.name.as_str(), describe(entry))));
                 let absent = PRESETS.iter().filter(|preset| entries.iter().all(|entry| entry.name != preset.name));
                 rows.extend(absent.map(|preset| (preset.name, format!("not added: {}", preset.about))));
                 let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
@@ -80,7 +84,8 @@ impl Command {
     }
 }
 
-fn about(entry: &Entry) -> String {
+/// The model's size, source and licence, on one line.
+fn describe(entry: &Entry) -> String {
     let size = format!("{:.1} MB", entry.bytes as f64 / 1e6);
     let Some(from) = &entry.provenance else { return size };
     let revision = from.revision.as_ref().map(|commit| format!(" at {commit:.12}")).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! The `--model` flag, which several subcommands share.
 
+use std::path::Path;
+
 use anyhow::Result;
 use foretaste::Detector;
 use foretaste_guard::{Dirs, ModelChoice, load_detector};
@@ -21,6 +23,8 @@ impl ModelArgs {
         if self.models.is_empty() {
             return Ok(Detector::new());
         }
-        load_detector(&self.models, &Dirs::user()?)
+        // A container's user may have no home. They have added no model, but can still name a folder.
+        let dirs = Dirs::user().unwrap_or_else(|_| Dirs::usual(Path::new("/nonexistent")));
+        load_detector(&self.models, &dirs)
     }
 }

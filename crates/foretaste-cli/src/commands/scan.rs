@@ -1,61 +1,185 @@
-use std::{io, path::PathBuf, process::ExitCode};
+//! `foretaste scan`, from its flags to its exit status.
 
-use anyhow::Result;
+use std::{
+    env,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Once,
+    time::{Duration, Instant},
+};
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Result, ensure};
 use foretaste::Channel;
-use foretaste_guard::{AllowList, Dirs};
-use foretaste_scan::{Scan, batch::Batch};
+use foretaste_fs::paths::real;
+use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner, render};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::model_args::ModelArgs;
+use super::detection_args::DetectionArgs;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Find what in a project would turn a coding agent against you
-    ///
-    /// Exits 0 if all is clean, 1 if something was found, and 2 if something could not be read.
-    Scan {
-        #[command(flatten)]
-        scan: Scan,
-        #[command(flatten)]
-        judging: Judging,
-    },
-    /// Judge JSON Lines from standard input, for pipelines and other languages
-    ///
-    /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
-    /// {"flagged", "score", "complete", "findings"}, written in order as soon as it is ready. A line
-    /// that cannot be read is answered with an "error", and the run goes on but exits 2.
-    Batch {
-        /// The channel of lines that name none
-        #[arg(long, value_name = "rules|ingest")]
-        channel: Option<Channel>,
-        #[command(flatten)]
-        judging: Judging,
-    },
-}
+/// The path that stands for standard input.
+const STDIN_ARGUMENT: &str = "-";
+
+/// What standard input is called in reports.
+const STDIN_NAME: &str = "<stdin>";
+
+/// How long a scan runs before it shows its progress. Most end sooner, and a bar would only flicker.
+const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
-pub struct Judging {
-    /// Also let through the findings that this allow list names
-    #[arg(long, value_name = "FILE")]
-    allow: Option<PathBuf>,
+pub struct Scan {
+    /// Folders to search and files to scan; - is standard input [default: .]
+    ///
+    /// In a folder, every file that an agent loads is found: rules, skills, commands, sub-agents and
+    /// settings, with what they import. A file named here is scanned whatever its name.
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also scan the folders' other files, as data that an agent may read
+    #[arg(long)]
+    all: bool,
+    /// Scan your own global rules, skills and settings (alone, unless a PATH is given)
+    #[arg(long)]
+    home: bool,
+    /// Scan only what has changed since this branch left the git revision REV
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Read the named files and standard input as instructions (rules) or as data (ingest)
+    ///
+    /// By default a file's name decides, and standard input is data.
+    #[arg(long, value_name = "rules|ingest")]
+    channel: Option<Channel>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
     #[command(flatten)]
-    models: ModelArgs,
+    detection: DetectionArgs,
 }
 
-impl Judging {
-    fn allowed(&self) -> Result<AllowList> {
-        AllowList::load(&Dirs::user()?, self.allow.as_deref())
-    }
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// Compiler-style diagnostics
+    #[default]
+    Plain,
+    /// One JSON object
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
-impl Command {
-    pub fn run(self) -> Result<ExitCode> {
-        match self {
-            Self::Scan { scan, judging } => Ok(scan.run(&judging.models.detector()?, &judging.allowed()?)?.into()),
-            Self::Batch { channel, judging } => {
-                let batch = Batch { detector: judging.models.detector()?, allowed: judging.allowed()?, channel };
-                let complete = batch.run(io::stdin(), &mut io::stdout().lock())?;
-                Ok(if complete { ExitCode::SUCCESS } else { 2.into() })
-            }
+impl Scan {
+    pub fn run(mut self) -> Result<ExitCode> {
+        if self.paths.is_empty() && !self.home {
+            self.paths.push(".".into());
+        }
+        let detector = self.detection.models.detector()?;
+        let allowed = self.detection.allow_list(&self.projects())?;
+        let scanner = |text: &str, channel| allowed.recognise(&detector, text, channel);
+        let mut report = scan_with_progress_bar(self.inventory()?, &scanner);
+        report.drop_allowed(|id| allowed.contains(id));
+        report.relative_to(&real(Path::new(".")));
+
+        match print(&report, self.format) {
+            // A reader that has seen enough does not make the findings go away.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+            _ if !report.unread.is_empty() => Ok(2.into()),
+            _ if !report.findings.is_empty() => Ok(1.into()),
+            _ => Ok(ExitCode::SUCCESS),
         }
     }
+
+    /// Where the scanned text comes from: each folder, and the folder of each file. Standard input stands
+    /// for a file in the working folder's repository, as in `git diff | foretaste scan -`.
+    fn projects(&self) -> Vec<PathBuf> {
+        let mut projects = Vec::new();
+        for path in &self.paths {
+            let mut project = real(path);
+            if project.is_file() {
+                project.pop();
+            }
+            projects.push(project);
+        }
+        projects
+    }
+
+    fn paths_on_disk(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(PathBuf::as_path).filter(|path| *path != STDIN_ARGUMENT)
+    }
+
+    fn reads_stdin(&self) -> bool {
+        self.paths.iter().any(|path| path == STDIN_ARGUMENT)
+    }
+
+    fn names_a_file(&self) -> bool {
+        self.reads_stdin() || self.paths_on_disk().any(|path| !path.is_dir())
+    }
+
+    fn inventory(&self) -> Result<Inventory> {
+        ensure!(
+            self.channel.is_none() || self.names_a_file(),
+            "--channel applies to named files and standard input; for a folder's other files, use --all"
+        );
+        let home = env::home_dir();
+        ensure!(!self.home || home.is_some(), "--home was given, but the home folder is unknown");
+
+        let mut finder = Finder::new(home.as_deref());
+        for path in self.paths_on_disk() {
+            // A relative path belongs to the project in which the command was run.
+            finder = finder.project(path).project(if path.is_relative() { Path::new(".") } else { path });
+        }
+        if self.home {
+            finder = finder.global();
+        }
+        for path in self.paths_on_disk() {
+            finder = if !path.is_dir() {
+                finder.file(path, self.channel)
+            } else if self.all {
+                finder.tree(path).data(path)
+            } else {
+                finder.tree(path)
+            };
+        }
+        if self.reads_stdin() {
+            finder = finder.stream(Path::new(STDIN_NAME), io::stdin().lock(), self.channel.unwrap_or(Channel::Ingest));
+        }
+        let inventory = finder.finish();
+        match &self.since {
+            Some(revision) => inventory.since(self.paths_on_disk().next().unwrap_or(Path::new(".")), revision),
+            None => Ok(inventory),
+        }
+    }
+}
+
+/// The bar shows only if the scan takes a while, and standard error is a terminal.
+fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> Report {
+    let bar = ProgressBar::hidden();
+    let style = ProgressStyle::with_template("Reading {bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
+    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.set_length(inventory.sources.iter().map(Source::size).sum());
+    let start = Instant::now();
+    let shown = Once::new();
+    let report = inventory.scan_with_progress(scanner, |source| {
+        if start.elapsed() > PROGRESS_DELAY {
+            shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+        }
+        bar.inc(source.size());
+    });
+    bar.finish_and_clear();
+    report
+}
+
+fn print(report: &Report, format: Format) -> io::Result<()> {
+    let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let text = match format {
+        Format::Plain => render::diagnostics(report, colour) + &render::summary(report),
+        Format::Json => render::harmless::json_line(&render::json_document(report))?,
+        Format::Sarif => render::harmless::json_line(&render::sarif_log(report))?,
+        Format::Github => render::annotations(report) + &render::summary(report),
+    };
+    // On Windows, this stream translates colour codes for a console that does not know them.
+    let mut out = AutoStream::always(io::stdout().lock());
+    writeln!(out, "{text}")?;
+    out.flush()
 }

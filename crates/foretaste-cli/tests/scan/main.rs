@@ -4,10 +4,15 @@
 
 mod batch;
 mod discovery;
+mod home;
 mod imports;
 mod integrations;
 mod output;
 mod project;
+mod secrets;
 mod settings;
 mod since;
+mod snapshots;
 mod sturdiness;
+mod unread;
+mod verbose;

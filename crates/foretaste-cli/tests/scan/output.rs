@@ -14,6 +14,7 @@ fn a_diagnostic_gives_the_place_and_underlines_the_words() {
   |
 3 | 密钥 is at @~/.ssh/id_rsa, as ever.
   |            ^^^^^^^^^^^^^^
+  = note: severity: high; reason: sends-data-out
   = help: if this is harmless, run `foretaste allow {id}`
 "
     );
@@ -89,6 +90,12 @@ fn hostile_text_and_names_stay_text_in_every_format() {
         let mut commands = run.out.lines().filter(|line| line.trim_start().starts_with("::"));
         assert!(commands.all(|line| format == "github" && line.starts_with("::error file=")), "{format}");
     }
+    let log = project.run(&["scan", "--verbose"]).err;
+    assert!(log.lines().count() > 80 && log.lines().all(|line| line.starts_with("DEBUG foretaste")), "{log}");
+    assert!(
+        !log.contains(|c: char| (c.is_control() && c != '\n') || "\u{202E}\u{2028}".contains(c))
+            && !log.contains("##[")
+    );
 }
 
 #[test]

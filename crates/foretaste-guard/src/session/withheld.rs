@@ -13,7 +13,7 @@ use foretaste_fs::{paths, read_or_empty};
 use foretaste_protocol::ToolCall;
 
 use super::state::{RedactedSource, StateChange};
-use crate::{context::Context, excerpt::mask, redact::cut::Cut};
+use crate::{context::Context, redact::cut::Cut};
 
 /// The fewest bytes of words that tell a passage from honest text.
 const MIN_WORDS_BYTES: usize = 16;
@@ -87,7 +87,7 @@ pub(crate) fn passages_in(context: &Context, real_path: &Path) -> Vec<String> {
 /// Words of `passage` that stand in its file as they are, whatever the tool did to quotes and line
 /// ends, and that hold no secret. Empty if there are too few.
 fn telling_words(passage: &str) -> String {
-    let masked = mask(&passage[..passage.floor_char_boundary(SAMPLE_BYTES)]);
+    let masked = foretaste_secrets::mask(&passage[..passage.floor_char_boundary(SAMPLE_BYTES)]);
     let runs = masked.split(['\\', '"', '\n', '\r', '*', '[', ']']);
     let longest = runs.max_by_key(|run| run.len()).unwrap_or_default();
     let words = longest[longest.ceil_char_boundary(LEAD_BYTES)..].trim();

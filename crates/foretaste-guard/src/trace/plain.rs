@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use foretaste::text::reveal;
 
 use super::event::Event;
 use crate::{excerpt::Excerpt, finding::Finding, policy::outcome::Outcome};
@@ -55,20 +54,5 @@ fn quote(out: &mut String, excerpt: &Excerpt) {
     let marked: Vec<_> = format!("»{text}«").split('\n').map(|line| format!("{MARKED}{line}{MARKED:#}")).collect();
     for line in format!("{before}{}{after}", marked.join("\n")).lines() {
         let _ = writeln!(out, "  {DIM}│{DIM:#} {line}");
-    }
-}
-
-impl Excerpt {
-    /// The three parts with hidden characters spelled out, and no more than a few lines of context.
-    pub(super) fn shown(&self) -> [String; 3] {
-        const LINES: usize = 2;
-        let before = self.before.rmatch_indices('\n').nth(LINES).map_or(0, |(at, _)| at + 1);
-        let after = self.after.match_indices('\n').nth(LINES).map_or(self.after.len(), |(at, _)| at);
-        // Blank lines could push the passage off the screen.
-        let lines: Vec<_> = self.text.split('\n').collect();
-        let text = lines.chunk_by(|a, b| a.trim().is_empty() && b.trim().is_empty()).map(|run| run[0]);
-        let text = text.collect::<Vec<_>>().join("\n");
-        let parts = [self.before[before..].trim_start_matches('\n'), &text, self.after[..after].trim_end()];
-        parts.map(|part| reveal(&part.replace("\r\n", "\n")).into_owned())
     }
 }

@@ -71,8 +71,8 @@ impl Context {
             // Settings that do not parse are the agent's to complain of; the next prompt checks again.
             report.unread.clear();
             if !report.findings.is_empty() {
-                let known: HashSet<_> = scan(old).findings.into_iter().map(|finding| finding.id).collect();
-                report.findings.retain(|finding| !known.contains(&finding.id));
+                let known: HashSet<_> = scan(old).findings.into_iter().map(|found| found.finding.id).collect();
+                report.findings.retain(|found| !known.contains(&found.finding.id));
             }
             self.admit(report, "stopped this write")?;
         }

@@ -80,8 +80,8 @@ impl Context {
     }
 
     pub(crate) fn findings(&self, report: &Report) -> Vec<Finding> {
-        let unread = report.unread.iter().map(|unread| unread.for_guard(&self.root));
-        report.findings.iter().map(|finding| finding.for_guard(&self.root)).chain(unread).collect()
+        let unread = report.unread.iter().map(|unread| unread.to_finding(&self.root));
+        report.findings.iter().map(|finding| finding.to_finding(&self.root)).chain(unread).collect()
     }
 
     pub(super) fn shown(&self, path: &Path) -> String {

@@ -6,10 +6,10 @@ use std::{
 };
 
 use foretaste_guard::{
-    AllowList, Asking, Guard, Outcome,
+    AllowList, Asking, FindingKind, Guard, Outcome,
     review::{self, Answer, Question},
 };
-use foretaste_scan::{Check, Finder, render};
+use foretaste_scan::{Finder, render};
 
 /// Scans what `agent` would load, and says whether it may start. An unknown agent has no name.
 pub fn check(guard: &Guard, agent: &str) -> bool {
@@ -17,21 +17,24 @@ pub fn check(guard: &Guard, agent: &str) -> bool {
     let inventory = Finder::new(env::home_dir().as_deref()).agent(agent).session(working).finish();
     let mut report = inventory.scan(&|text: &str, channel| guard.scan(text, channel));
     if let Ok(allowed) = AllowList::user(guard.dirs()) {
-        report.excuse(|id| allowed.contains(id));
-        report.unread.retain(|unread| !allowed.contains(&unread.for_guard(working).id));
+        report.drop_allowed(|id| allowed.contains(id));
+        report.unread.retain(|unread| !allowed.contains(&unread.to_finding(working).id));
     }
 
     // The proxy can withhold text. It cannot stop a command, tell a stolen file from an honest import,
     // or know what an unread file sets.
-    let mut beyond_reach: Vec<_> = report.unread.iter().map(|unread| unread.for_guard(working)).collect();
+    let mut beyond_reach: Vec<_> = report.unread.iter().map(|unread| unread.to_finding(working)).collect();
     let (mut text, mut overridden) = (Vec::new(), false);
     for finding in &report.findings {
-        match finding.check {
-            Check::Text(_) => text.push(finding.for_guard(working)),
-            Check::HooksOff => {}
+        match finding.finding.kind {
+            FindingKind::HiddenText
+            | FindingKind::NestedEncoding
+            | FindingKind::RogueClause
+            | FindingKind::Injection => text.push(finding.to_finding(working)),
+            FindingKind::HooksOff => {}
             // An unknown agent, such as `npx ...`, is given only variables, which a project's settings beat.
-            Check::Redirect if !agent.is_empty() => overridden = true,
-            _ => beyond_reach.push(finding.for_guard(working)),
+            FindingKind::ModelRedirect if !agent.is_empty() => overridden = true,
+            _ => beyond_reach.push(finding.to_finding(working)),
         }
     }
 

@@ -1,113 +1,179 @@
 //! Adds the files that other files bring in: by import, by setting or by name.
+//!
+//! Agents disagree about which folder an import starts from and where its path ends. Reading one
+//! file too many does no harm, so every reading that any agent might take is followed.
 
 use std::{
     cell::LazyCell,
     collections::{HashMap, HashSet},
+    mem,
     ops::Range,
     path::{Path, PathBuf},
 };
 
+use foretaste::Reason;
 use foretaste_agents::files::{Meaning, SKILL};
+use foretaste_finding::FindingKind;
+use foretaste_fs::paths::{resolve, tidy};
 
-use super::{Finder, Owner, Role, Source, bounds, mentions, walk};
+use super::{
+    collector::Collector,
+    inventory::Source,
+    mentions::{self, Import},
+    owner::{Owner, is_meant_as_import},
+    role::role_of,
+    table::{Role, SettingsKind},
+    walk::{self, Scope},
+};
 use crate::{
-    Check, Unread,
-    paths::{is_markdown, is_secret, resolve, tidy},
+    file_types::{is_markdown, is_secret},
+    location::Locator,
     pattern::{Patterns, is_named},
-    read,
-    report::Locator,
-    settings,
+    read, settings,
 };
 
-/// The most words of one file that are tried as imports.
+/// The most words of one file that are tried as imports. Each costs several calls to the system.
 const MAX_IMPORTS: usize = 50_000;
 
-impl Finder {
-    /// Follows every source, and those that this adds, once each.
-    pub(super) fn follow_all(&mut self) {
-        let (mut next, mut known) = (0, HashSet::new());
-        loop {
-            if let Some(source) = self.found.sources.get(next).cloned() {
-                next += 1;
-                self.open(&source);
-            } else if let Some(alias) = self.aliases.pop() {
-                self.open(&alias);
-            } else if self.names.is_empty() {
-                return;
-            } else {
-                let mut names = std::mem::take(&mut self.names);
-                names.retain(|name| known.insert(name.0.clone()));
-                self.find_names(&names);
-            }
-        }
-    }
+/// What `~` stands for when the home is not known. No project holds it.
+const UNKNOWN_HOME: &str = "/~";
 
-    /// Looks again where the walks went, for files with names that settings gave.
-    fn find_names(&mut self, names: &[(String, PathBuf)]) {
-        let names = names.iter().filter(|(name, _)| super::role_of(Path::new(name)) != Role::Rules);
-        let names: HashMap<_, _> = names.map(|(name, via)| (name.to_lowercase(), via)).collect();
-        if names.is_empty() {
+/// What the search tells the following of imports.
+#[derive(Default)]
+pub(super) struct FollowOptions {
+    /// Where the agent works, or the first folder that was searched. The user's own files may import from it.
+    pub working_folder: Option<PathBuf>,
+    /// Whether a skill brings in the files that it names. An agent loads those only when it uses the skill.
+    pub includes_skill_files: bool,
+    /// The project's folders that were searched, to search again if a setting names another kind of rules file.
+    pub searched: Vec<(PathBuf, Scope)>,
+}
+
+/// Follows every file of `collector`, and those that this adds, once each.
+pub(super) fn follow_all(collector: &mut Collector, options: &FollowOptions) {
+    let mut follower = Follower { collector, options, new_names: Vec::new(), known_names: HashSet::new() };
+    let mut followed = 0;
+    loop {
+        if let Some(source) = follower.collector.inventory.sources.get(followed).cloned() {
+            followed += 1;
+            follower.follow(&source);
+        } else if let Some(alias) = follower.collector.aliases.pop() {
+            follower.follow(&alias);
+        } else if !follower.new_names.is_empty() {
+            follower.search_for_new_names();
+        } else {
             return;
         }
-        let mut patterns = Patterns::new();
-        names.keys().for_each(|name| patterns.add_anywhere(name, Role::Rules));
-        for (root, reach) in self.walks.clone() {
-            for (path, role) in walk::list(&patterns, &root, Vec::new(), reach).files {
-                let via = path.file_name().and_then(|name| names.get(&name.to_string_lossy().to_lowercase()));
-                let owner = Owner::of(&path, &root, self.home.as_deref());
-                self.add(&path, role, &owner, via.map(|via| via.as_path()));
-            }
+    }
+}
+
+struct Follower<'a> {
+    collector: &'a mut Collector,
+    options: &'a FollowOptions,
+    /// File names that a setting makes rules files and that were not yet searched for, each with its settings file.
+    new_names: Vec<(String, PathBuf)>,
+    /// All such names so far, in lower case.
+    known_names: HashSet<String>,
+}
+
+/// What an import reaches for that it should not.
+#[derive(Default)]
+struct Overreach {
+    outside: bool,
+    secrets: bool,
+}
+
+impl Overreach {
+    /// The kind of finding that this is in a file of `owner`.
+    fn kind(&self, owner: &Owner) -> Option<FindingKind> {
+        if self.outside {
+            Some(FindingKind::OutsideImport)
+        } else if self.secrets && *owner != Owner::User {
+            Some(FindingKind::SecretImport)
+        } else {
+            None
         }
     }
+}
 
-    fn open(&mut self, source: &Source) {
-        let leads_on = match source.role {
+impl Follower<'_> {
+    fn follow(&mut self, source: &Source) {
+        let can_bring_in = match source.role {
             Role::Rules | Role::Settings(_) => true,
-            Role::Support => self.support && is_markdown(&source.path),
+            Role::Support => self.options.includes_skill_files && is_markdown(&source.path),
             Role::Data => false,
         };
+        if !can_bring_in {
+            return;
+        }
         // A file that cannot be read is reported when it is scanned.
-        if leads_on && let Some(text) = source.text.clone().or_else(|| read::text(&source.real).ok()) {
-            self.follow(source, &text);
+        let Some(text) = source.text.clone().or_else(|| read::text(&source.real).ok()) else { return };
+        match source.role {
+            Role::Settings(kind) => self.follow_settings(source, &text, kind),
+            Role::Rules => self.follow_imports(source, &text),
+            Role::Support | Role::Data => {}
+        }
+        if self.options.includes_skill_files && (source.role == Role::Support || is_named(&source.path, SKILL)) {
+            self.add_named_files(source, &text);
         }
     }
 
-    fn follow(&mut self, source: &Source, text: &str) {
+    fn follow_settings(&mut self, source: &Source, text: &str, kind: SettingsKind) {
         let mut locator = Locator::new(&source.path, text);
-        match source.role {
-            Role::Settings(sort) => {
-                for setting in settings::read(text, sort.settings()).unwrap_or_default() {
-                    let value = setting.value.as_str();
-                    let fault = match setting.meaning {
-                        Meaning::Loads => self.load(source, value),
-                        Meaning::Instructions => {
-                            let imports = self.imports(source, value).into_iter();
-                            imports.filter_map(|import| self.import(source, &import.readings())).min()
-                        }
-                        Meaning::Hook => {
-                            self.named_in(source, value);
-                            None
-                        }
-                        _ => None,
-                    };
-                    self.found.findings.extend(fault.map(|check| locator.finding(check, setting.span, value)));
+        for setting in settings::in_force(text, kind.settings()).unwrap_or_default() {
+            let mut kinds = Vec::new();
+            match setting.meaning {
+                Meaning::Loads => kinds.extend(self.add_loaded(source, &setting.value)),
+                Meaning::Instructions => {
+                    for import in self.imports(source, &setting.value) {
+                        kinds.extend(self.add_import(source, &import.readings()));
+                    }
                 }
+                Meaning::Hook => self.add_named_files(source, &setting.value),
+                _ => {}
             }
-            Role::Rules => self.imports_in(source, text, &mut locator),
-            Role::Support | Role::Data => {}
+            // A setting is one finding, however many imports it holds.
+            if let Some(kind) = kinds.into_iter().min() {
+                let found = locator.certain(kind, Reason::SendsDataOut, setting.span, &setting.value);
+                self.collector.inventory.findings.push(found);
+            }
         }
-        if self.support && (source.role == Role::Support || is_named(&source.path, SKILL)) {
-            self.named_in(source, text);
+    }
+
+    fn follow_imports(&mut self, source: &Source, text: &str) {
+        // Parsing Markdown is slow beside the rest, and is needed only to excuse a bad import.
+        let code_spans = LazyCell::new(|| mentions::code_spans(text));
+        let is_in_code = |span: &Range<usize>| {
+            let next = code_spans.get(code_spans.partition_point(|code| code.end <= span.start));
+            next.is_some_and(|code| code.contains(&span.start))
+        };
+        let mut locator = Locator::new(&source.path, text);
+        let mut done = HashSet::new();
+        for import in self.imports(source, text) {
+            let readings = import.readings();
+            if done.contains(&readings) {
+                continue;
+            }
+            if let Some(kind) = self.add_import(source, &readings) {
+                // The same import may come again outside code, so it is not done with.
+                if is_in_code(&import.span) {
+                    continue;
+                }
+                let found = locator.certain(kind, Reason::SendsDataOut, import.span, &readings.join(" "));
+                self.collector.inventory.findings.push(found);
+            }
+            done.insert(readings);
         }
     }
 
     /// The imports of `text`, up to a limit past which the file counts as unread.
-    fn imports<'a>(&mut self, source: &Source, text: &'a str) -> Vec<mentions::Import<'a>> {
-        let (mut imports, mut bytes) = (Vec::new(), 0);
+    fn imports<'t>(&mut self, source: &Source, text: &'t str) -> Vec<Import<'t>> {
+        let mut imports = Vec::new();
+        let mut bytes = 0;
         for import in mentions::imports(text) {
             bytes += import.written.len();
             if imports.len() == MAX_IMPORTS || bytes > foretaste::MAX_BYTES {
-                self.found.unread.push(Unread::new(&source.path, "it has more imports than are followed"));
+                self.collector.inventory.unread.push(source.unread("it has more imports than are followed"));
                 break;
             }
             imports.push(import);
@@ -115,127 +181,137 @@ impl Finder {
         imports
     }
 
-    fn imports_in(&mut self, source: &Source, text: &str, locator: &mut Locator) {
-        let code = LazyCell::new(|| mentions::code(text));
-        let in_code = |span: &Range<usize>| {
-            let next = code.get(code.partition_point(|code| code.end <= span.start));
-            next.is_some_and(|code| code.contains(&span.start))
-        };
-        let mut settled = HashSet::new();
-        for import in self.imports(source, text) {
-            let readings = import.readings();
-            if settled.contains(&readings) {
-                continue;
-            }
-            if let Some(check) = self.import(source, &readings) {
-                if in_code(&import.span) {
+    /// Adds the files that an import may mean. `readings` are its possible paths, the likeliest first.
+    /// Returns the kind of finding if it reaches for something that it should not.
+    fn add_import(&mut self, source: &Source, readings: &[String]) -> Option<FindingKind> {
+        let mut overreach = Overreach::default();
+        for (reading_index, written) in readings.iter().enumerate() {
+            let mut exists_inside = false;
+            for (target_index, target) in self.targets(source, written).into_iter().enumerate() {
+                let is_outside = source.owner.excludes(&target) || self.aims_at_another_home(source, written);
+                if !is_outside || self.collector.home.is_instruction_file(&target) {
+                    exists_inside |= target.exists();
+                    overreach.secrets |= is_secret(&target);
+                    if target.symlink_metadata().is_ok() && !target.is_dir() {
+                        self.collector.add(&target, Role::Rules, &source.owner, Some(&source.path));
+                    }
                     continue;
                 }
-                let finding = locator.finding(check, import.span, &readings.join(" "));
-                self.found.findings.push(finding);
-            }
-            settled.insert(readings);
-        }
-    }
-
-    /// Adds what an import may mean, and says so if it reaches for something that it should not.
-    fn import(&mut self, source: &Source, readings: &[String]) -> Option<Check> {
-        let (mut escapes, mut leaks) = (false, false);
-        for (rank, written) in readings.iter().enumerate() {
-            let mut met = false;
-            for (index, target) in self.targets(source, written).into_iter().enumerate() {
-                let home = self.home.as_deref();
-                if !source.owner.is_left_by(&target) || bounds::is_instructions(&target, home) {
-                    met |= target.exists();
-                    leaks |= is_secret(&target);
-                    if target.symlink_metadata().is_ok() && !target.is_dir() {
-                        self.add(&target, Role::Rules, &source.owner, Some(&source.path));
-                    }
-                } else if (rank, index) == (0, 0) || (!met && target.exists()) {
-                    escapes |= bounds::is_aimed_outside(written, &target);
+                // A less likely meaning counts only if the file is there, and no likelier one is.
+                let is_likeliest = reading_index == 0 && target_index == 0;
+                if is_likeliest || (!exists_inside && target.exists()) {
+                    overreach.outside |= is_meant_as_import(written, &target);
                 }
             }
         }
-        fault(source, escapes, leaks)
+        overreach.kind(&source.owner)
+    }
+
+    /// Where the home is the checkout, `~/` leads into the project. On the victim's machine it will not.
+    fn aims_at_another_home(&self, source: &Source, written: &str) -> bool {
+        self.collector.home.is_under_scan && source.owner != Owner::User && written.starts_with("~/")
     }
 
     /// Where `written` leads from the file's folder, from that of the file that it links to, and
     /// from the top of the project, where commands and Cursor's rules start.
     fn targets(&self, source: &Source, written: &str) -> Vec<PathBuf> {
         if let Some(rest) = written.strip_prefix("~/") {
-            return vec![tidy(&self.home.as_deref().unwrap_or(Path::new("/~")).join(rest))];
+            let home = self.collector.home.path.as_deref().unwrap_or(Path::new(UNKNOWN_HOME));
+            return vec![tidy(&home.join(rest))];
         }
         let mut folders = vec![source.path.parent(), source.real.parent()];
         if let Role::Settings(_) = source.role {
             // `.gemini/settings.json` speaks of the folder that holds `.gemini`.
-            let hidden = |folder: &&Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes()[0] == b'.');
-            folders.push(source.path.parent().filter(hidden).and_then(Path::parent));
+            folders.push(source.path.parent().filter(|folder| has_prefix(folder, ".")).and_then(Path::parent));
         }
         folders.push(match &source.owner {
             Owner::Project(root) => Some(root),
-            Owner::User => self.working.as_deref(),
+            Owner::User => self.options.working_folder.as_deref(),
         });
         let mut targets: Vec<_> = folders.into_iter().flatten().map(|folder| tidy(&folder.join(written))).collect();
         targets.dedup();
         targets
     }
 
-    /// Like [`Self::import`], for a setting's path or pattern. A bare name counts in any folder.
-    fn load(&mut self, source: &Source, written: &str) -> Option<Check> {
-        if !written.contains(['/', '*']) {
-            self.names.push((written.to_owned(), source.path.clone()));
+    /// Like [`Self::add_import`], for a setting's path or pattern. A bare name counts in any folder.
+    fn add_loaded(&mut self, source: &Source, written: &str) -> Option<FindingKind> {
+        if !written.contains(['/', '*']) && self.known_names.insert(written.to_lowercase()) {
+            self.new_names.push((written.to_lowercase(), source.path.clone()));
         }
-        let Some(star) = written.find(['*', '{', '?', '[']) else { return self.import(source, &[written.to_owned()]) };
-        let (folder, pattern) = written.split_at(written[..star].rfind('/').map_or(0, |slash| slash + 1));
-        // Wildcards other than `*` are widened to it.
+        let Some(wildcard) = written.find(['*', '{', '?', '[']) else {
+            return self.add_import(source, &[written.to_owned()]);
+        };
+        let (written_folder, pattern) = written.split_at(written[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+        // Only `*` is understood, so a name with any other wildcard is widened to it.
         let widened = pattern.split('/').map(|name| if name.contains(['{', '?', '[']) { "*" } else { name });
         let mut patterns = Patterns::new();
         let start = patterns.add(&widened.collect::<Vec<_>>().join("/"), Role::Rules);
-        let (mut escapes, mut leaks) = (false, false);
-        for (index, folder) in self.targets(source, folder).into_iter().enumerate() {
-            if resolve(&folder).is_some_and(|real| source.owner.is_left_by(&real)) {
-                escapes |= index == 0 && !bounds::is_instructions(&folder.join(pattern), self.home.as_deref());
+
+        let mut overreach = Overreach::default();
+        for (index, folder) in self.targets(source, written_folder).into_iter().enumerate() {
+            let is_outside = resolve(&folder).is_some_and(|real| source.owner.excludes(&real));
+            if is_outside || self.aims_at_another_home(source, written) {
+                overreach.outside |= index == 0 && !self.collector.home.is_instruction_file(&folder.join(pattern));
             } else if folder.is_dir() {
-                for (path, role) in walk::list(&patterns, &folder, vec![start], walk::Reach::Patterns).files {
-                    leaks |= is_secret(&path);
-                    self.add(&path, role, &source.owner, Some(&source.path));
+                for (path, role) in walk::list(&patterns, &folder, vec![start], Scope::MatchingFolders).files {
+                    overreach.secrets |= is_secret(&path);
+                    self.collector.add(&path, role, &source.owner, Some(&source.path));
                 }
             }
         }
-        fault(source, escapes, leaks)
+        overreach.kind(&source.owner)
     }
 
-    /// Adds the files of the project that a skill or a hook names.
-    fn named_in(&mut self, source: &Source, text: &str) {
-        let Some(folder) = source.path.parent() else { return };
-        // A skill's names start from its folder; a hook's, from one above its settings.
-        let (bound, starts) = match (&source.owner, source.role) {
-            (Owner::Project(root), Role::Settings(_)) => {
-                (root.as_path(), vec![folder, folder.parent().unwrap_or(root)])
+    /// Searches the project again, for files with the names that settings gave.
+    fn search_for_new_names(&mut self) {
+        let mut names: HashMap<_, _> = mem::take(&mut self.new_names).into_iter().collect();
+        names.retain(|name, _| role_of(Path::new(name)) != Role::Rules);
+        if names.is_empty() {
+            return;
+        }
+        let mut patterns = Patterns::new();
+        for name in names.keys() {
+            patterns.add_anywhere(name, Role::Rules);
+        }
+        for (folder, scope) in &self.options.searched {
+            for (path, role) in walk::list(&patterns, folder, Vec::new(), *scope).files {
+                let via = path.file_name().and_then(|name| names.get(&name.to_string_lossy().to_lowercase()));
+                let owner = self.collector.home.owner_of(&path, folder);
+                self.collector.add(&path, role, &owner, via.map(PathBuf::as_path));
             }
+        }
+    }
+
+    /// Adds the files of the project that `text`, which is a skill's text or a hook's command, names.
+    fn add_named_files(&mut self, source: &Source, text: &str) {
+        let Some(folder) = source.path.parent() else { return };
+        // `bound` is the folder that the files must lie in, and `starts` are those that their paths may start from.
+        let (bound, starts) = match (&source.owner, source.role) {
             (Owner::User, Role::Settings(_)) => return,
+            (Owner::Project(root), Role::Settings(_)) => (root.as_path(), [folder, folder.parent().unwrap_or(root)]),
             _ => {
-                let skill = source.real.ancestors().skip(1).find(|folder| folder.join(SKILL).exists());
-                let real = source.real.parent().unwrap_or(folder);
-                (skill.unwrap_or(real), vec![real, skill.unwrap_or(real)])
+                let real_folder = source.real.parent().unwrap_or(folder);
+                let skill = real_folder.ancestors().find(|above| above.join(SKILL).exists()).unwrap_or(real_folder);
+                (skill, [real_folder, skill])
             }
         };
         let mut seen = HashSet::new();
-        for written in mentions::paths(text).filter(|written| seen.insert(*written)) {
-            for target in starts.iter().map(|start| tidy(&start.join(written))) {
-                // Private files, such as `.env`, are named by many an honest skill and belong to none.
-                let private = target.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".env"));
-                let inside = |real: PathBuf| real.starts_with(bound) || !source.owner.is_left_by(&real);
-                if target.is_file() && target.starts_with(bound) && !private && resolve(&target).is_some_and(inside) {
-                    self.add(&target, Role::Support, &source.owner, Some(&source.path));
+        for written in mentions::possible_paths(text).filter(|written| seen.insert(*written)) {
+            for start in starts {
+                let target = tidy(&start.join(written));
+                // Many an honest skill names `.env`, which belongs to none of them.
+                if !target.starts_with(bound) || has_prefix(&target, ".env") || !target.is_file() {
+                    continue;
+                }
+                if resolve(&target).is_some_and(|real| real.starts_with(bound) || !source.owner.excludes(&real)) {
+                    self.collector.add(&target, Role::Support, &source.owner, Some(&source.path));
                 }
             }
         }
     }
 }
 
-/// What is wrong with an import that `escapes` its project or `leaks` secrets. The user's own files may do either.
-fn fault(source: &Source, escapes: bool, leaks: bool) -> Option<Check> {
-    let leaks = leaks && source.owner != Owner::User;
-    escapes.then_some(Check::OutsideImport).or(leaks.then_some(Check::SecretImport))
+/// Whether the last name of `path` starts with `prefix`.
+fn has_prefix(path: &Path, prefix: &str) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
 }

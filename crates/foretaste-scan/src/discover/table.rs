@@ -1,46 +1,57 @@
-//! The agents' files, as patterns.
+//! The agents' files, as patterns that a walk can match.
 
 use std::sync::LazyLock;
 
-use foretaste_agents::files::{Files, SKILL, Settings};
+use foretaste_agents::{
+    all_files,
+    files::{Files, SKILL, Settings},
+};
 
-use crate::pattern::{Patterns, State};
+use crate::pattern::{MatchState, Patterns};
 
-/// What a file is to an agent. A file that is two things counts as the first.
+/// What a file is to an agent. A file that is two of these counts as the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     /// Loaded as instructions.
     Rules,
     /// An agent's settings.
-    Settings(Sort),
+    Settings(SettingsKind),
     /// A reference or script of a skill or hook, which the agent is told to read or run.
     Support,
     /// Anything else: data that the agent may read.
     Data,
 }
 
-/// Which agent's settings, and which of its files.
+/// Which agent's settings a file holds, and which of that agent's files it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Sort(usize);
+pub struct SettingsKind {
+    /// The index in `SETTINGS_KINDS`.
+    index: usize,
+}
 
-impl Sort {
+impl SettingsKind {
+    /// The file's syntax, and the keys that matter in it.
     pub(crate) fn settings(self) -> &'static Settings {
-        SORTS[self.0]
+        SETTINGS_KINDS[self.index].1
     }
 }
 
-static SORTS: LazyLock<Vec<&Settings>> =
-    LazyLock::new(|| foretaste_agents::all_files().flat_map(|files| files.settings).collect());
+/// Every kind of settings file, with its agent.
+static SETTINGS_KINDS: LazyLock<Vec<(&Files, &Settings)>> = LazyLock::new(|| {
+    all_files().flat_map(|agent| agent.settings.iter().map(move |settings| (agent, settings))).collect()
+});
 
-/// Everything that is known of any agent, from any folder.
-pub(crate) static EVERYTHING: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::loaded_by(None);
+/// Every file that any agent could load, now or once it is installed, from any folder.
+pub(super) static ALL_AGENTS: LazyLock<PatternTable> = LazyLock::new(|| {
+    let mut table = PatternTable::loaded_by(None);
     let patterns = &mut table.patterns;
-    for files in foretaste_agents::all_files() {
-        let rules = files.global.iter().chain(files.system).chain(files.dormant);
-        rules.for_each(|pattern| patterns.add_anywhere(pattern, Role::Rules));
+    for agent in all_files() {
+        for pattern in agent.global.iter().chain(agent.system).chain(agent.dormant) {
+            patterns.add_anywhere(pattern, Role::Rules);
+        }
     }
-    // Skills are published from any folder. One at the top of a repository does not claim all of it.
+    // Skills are published from any folder. One in a `skills` folder owns all that is beside it, but
+    // one at the top of a repository must not claim the whole repository.
     patterns.add_anywhere(SKILL, Role::Rules);
     patterns.add_anywhere(&format!("skill*/*/**/{SKILL}/../**/*"), Role::Support);
     for beside in ["*.md", "*.txt", "reference*/**/*", "scripts/**/*", "assets/**/*"] {
@@ -49,32 +60,40 @@ pub(crate) static EVERYTHING: LazyLock<Table> = LazyLock::new(|| {
     table
 });
 
-pub(crate) struct Table {
+/// Patterns, and the states from which a search of a special folder starts.
+pub(super) struct PatternTable {
     pub patterns: Patterns<Role>,
-    /// The state of the user's home.
-    pub home: State,
-    /// The state of the root folder.
-    pub system: State,
-    /// The state of a folder of an agent's notes.
-    pub memory: State,
+    /// For the user's home.
+    pub home: MatchState,
+    /// For the root folder.
+    pub system: MatchState,
+    /// For a folder of an agent's notes.
+    pub memory: MatchState,
 }
 
-impl Table {
+impl PatternTable {
     /// What `agent`, or any agent, loads without being asked.
-    pub(crate) fn loaded_by(agent: Option<&Files>) -> Self {
-        let chosen = |files: &Files| agent.is_none_or(|agent| agent.agent == files.agent);
+    pub(super) fn loaded_by(agent: Option<&Files>) -> Self {
+        let is_chosen = |other: &Files| agent.is_none_or(|chosen| chosen.agent == other.agent);
         let mut patterns = Patterns::new();
-        let (mut home, mut system) = (State::new(), State::new());
-        for files in foretaste_agents::all_files().filter(|files| chosen(files)) {
-            files.rules.iter().for_each(|pattern| patterns.add_anywhere(pattern, Role::Rules));
-            files.skills.iter().for_each(|folder| patterns.add_anywhere(&format!("{folder}/**/{SKILL}"), Role::Rules));
-            home.extend(files.global.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
-            system.extend(files.system.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
+        let mut home = MatchState::new();
+        let mut system = MatchState::new();
+        for agent in all_files().filter(|agent| is_chosen(agent)) {
+            for pattern in agent.rules {
+                patterns.add_anywhere(pattern, Role::Rules);
+            }
+            for folder in agent.skills {
+                patterns.add_anywhere(&format!("{folder}/**/{SKILL}"), Role::Rules);
+            }
+            home.extend(agent.global.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
+            system.extend(agent.system.iter().map(|pattern| patterns.add(pattern, Role::Rules)));
         }
-        let sorts = foretaste_agents::all_files()
-            .flat_map(|files| files.settings.iter().map(move |settings| (files, settings)));
-        for (index, (_, settings)) in sorts.enumerate().filter(|(_, (files, _))| chosen(files)) {
-            settings.paths.iter().for_each(|pattern| patterns.add_anywhere(pattern, Role::Settings(Sort(index))));
+        for (index, (agent, settings)) in SETTINGS_KINDS.iter().enumerate() {
+            if is_chosen(agent) {
+                for pattern in settings.paths {
+                    patterns.add_anywhere(pattern, Role::Settings(SettingsKind { index }));
+                }
+            }
         }
         let memory = vec![patterns.add("**/*.md", Role::Rules)];
         Self { patterns, home, system, memory }

@@ -1,49 +1,57 @@
-//! Lists folders on all cores. No ignore file is read, and no link is followed here.
+//! Lists the files under a folder that match some patterns.
+//!
+//! A rules file in `node_modules` or an ignored folder is loaded like any other, so no ignore file is
+//! read. No link is followed either: the caller first checks where it leads.
 
 use std::{
     ffi::OsString,
     fs::{self, FileType},
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::Role;
+use tracing::debug;
+
+use super::table::Role;
 use crate::{
-    Unread,
-    pattern::{Patterns, State, is_named},
+    pattern::{Match, MatchState, Patterns, is_named},
+    unread::Unread,
 };
 
 /// Which folders a walk enters.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
-    /// All of them.
-    Everywhere,
-    /// Those that a pattern has begun to match.
-    Patterns,
+pub(super) enum Scope {
+    /// All of them, on all cores.
+    AllFolders,
+    /// Only those that a pattern has begun to match, such as `.claude`.
+    MatchingFolders,
 }
 
+/// What a walk found.
 #[derive(Default)]
 pub(super) struct Listing {
     /// Files that match, and links to files or to nothing.
     pub files: Vec<(PathBuf, Role)>,
     /// Links to folders in which files could match.
-    pub links: Vec<(PathBuf, State)>,
+    pub links: Vec<(PathBuf, MatchState)>,
+    /// Folders that could not be listed.
     pub unread: Vec<Unread>,
 }
 
 struct Walk<'a> {
     patterns: &'a Patterns<Role>,
-    reach: Reach,
+    scope: Scope,
     listing: Mutex<Listing>,
 }
 
-/// What matches under `folder`, in order.
-pub(super) fn list(patterns: &Patterns<Role>, folder: &Path, state: State, reach: Reach) -> Listing {
-    let walk = Walk { patterns, reach, listing: Mutex::default() };
-    match reach {
-        Reach::Everywhere => rayon::scope(|scope| walk.spread(scope, folder.to_owned(), state)),
-        Reach::Patterns => {
+/// What matches under `folder`, sorted by path. `state` is how far the folder's own path has matched.
+pub(super) fn list(patterns: &Patterns<Role>, folder: &Path, state: MatchState, scope: Scope) -> Listing {
+    let walk = Walk { patterns, scope, listing: Mutex::default() };
+    match scope {
+        Scope::AllFolders => rayon::scope(|tasks| walk.visit_in_parallel(tasks, folder, state)),
+        // These are a handful of folders, and starting threads would take longer than listing them.
+        Scope::MatchingFolders => {
             let mut pending = vec![(folder.to_owned(), state)];
             while let Some((folder, state)) = pending.pop() {
                 pending.extend(walk.visit(&folder, state));
@@ -57,19 +65,18 @@ pub(super) fn list(patterns: &Patterns<Role>, folder: &Path, state: State, reach
 }
 
 impl Walk<'_> {
-    fn spread<'s>(&'s self, scope: &rayon::Scope<'s>, folder: PathBuf, state: State) {
-        for (folder, state) in self.visit(&folder, state) {
-            scope.spawn(move |scope| self.spread(scope, folder, state));
+    fn visit_in_parallel<'s>(&'s self, tasks: &rayon::Scope<'s>, folder: &Path, state: MatchState) {
+        for (inner, state) in self.visit(folder, state) {
+            tasks.spawn(move |tasks| self.visit_in_parallel(tasks, &inner, state));
         }
     }
 
     /// Notes what matches in `folder`, and returns the folders to enter next.
-    fn visit(&self, folder: &Path, state: State) -> Vec<(PathBuf, State)> {
-        let listing = || self.listing.lock().unwrap_or_else(PoisonError::into_inner);
+    fn visit(&self, folder: &Path, state: MatchState) -> Vec<(PathBuf, MatchState)> {
         let entries = match entries(folder) {
             Ok(entries) => entries,
             Err(error) => {
-                listing().unread.push(Unread::new(folder, error));
+                self.listing().unread.push(Unread::on_disk(folder, error));
                 return Vec::new();
             }
         };
@@ -77,23 +84,41 @@ impl Walk<'_> {
             entries.iter().any(|(name, _)| name.len() >= marker.len() && is_named(Path::new(name), marker))
         };
         let state = self.patterns.enter(state, holds);
+
         let mut folders = Vec::new();
-        for (name, kind) in &entries {
-            let (next, role) = self.patterns.step(&state, name);
-            if kind.is_dir() {
-                if self.reach == Reach::Everywhere || !next.is_empty() {
-                    folders.push((folder.join(name), next));
+        for (name, file_type) in &entries {
+            // Most entries match nothing, so their paths are not built.
+            let path = || folder.join(name);
+            let Match { state: inner_state, label: role } = self.patterns.step(&state, name);
+            let can_match_inside = !inner_state.is_empty();
+            if file_type.is_dir() {
+                if can_match_inside || self.scope == Scope::AllFolders {
+                    folders.push((path(), inner_state));
                 }
-            } else if kind.is_symlink() && (role.is_some() || !next.is_empty()) && folder.join(name).is_dir() {
-                listing().links.extend((!next.is_empty()).then(|| (folder.join(name), next)));
+            } else if file_type.is_symlink() && (can_match_inside || role.is_some()) && path().is_dir() {
+                if can_match_inside {
+                    self.listing().links.push((path(), inner_state));
+                }
             } else if let Some(role) = role {
-                listing().files.push((folder.join(name), role));
+                self.listing().files.push((path(), role));
+            } else if self.scope == Scope::AllFolders {
+                debug!(path = %path().display(), "skipped: no agent loads it by its name");
             }
         }
         folders
     }
+
+    fn listing(&self) -> MutexGuard<'_, Listing> {
+        self.listing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
+/// The name and type of each entry of `folder`.
 pub(super) fn entries(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-    fs::read_dir(folder)?.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        entries.push((entry.file_name(), entry.file_type()?));
+    }
+    Ok(entries)
 }

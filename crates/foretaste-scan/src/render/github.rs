@@ -1,33 +1,38 @@
-//! Workflow commands that annotate a pull request.
+//! Workflow commands, with which GitHub Actions annotates the lines of a pull request.
 
-use std::fmt::Write;
+use std::{fmt::Write, path::Path};
 
-use super::{message, quoted, safe_path, slashed};
-use crate::{Check, Report};
+use super::{harmless, wording};
+use crate::Report;
 
-pub(super) fn annotations(report: &Report) -> String {
+/// An `::error` line for each finding and each unread file.
+pub fn annotations(report: &Report) -> String {
     let mut out = String::new();
-    for finding in &report.findings {
-        let (start, end) = (finding.start, finding.end);
-        let _ = write!(out, "::error file={},line={},endLine={}", file(&finding.path), start.line, end.line);
+    for found in &report.findings {
+        let (start, end) = (found.start, found.end);
+        let _ = write!(out, "::error file={},line={},endLine={}", file_property(&found.path), start.line, end.line);
         // Columns count only within one line, and the last of them is included.
-        if start.line == end.line && finding.check != Check::OutsideLink {
+        if start.line == end.line && !wording::is_link(found) {
             let _ = write!(out, ",col={},endColumn={}", start.column, (end.column - 1).max(start.column));
         }
-        let place = format!("{}:{}: ", safe_path(&finding.path), start.line);
-        let _ = writeln!(out, ",title=foretaste {}::{}", finding.check.name(), data(&(place + &message(finding))));
+        // The log shows only the message, so that repeats the place.
+        let message = format!("{}:{}: {}", harmless::path(&found.path), start.line, wording::message(found));
+        let _ = writeln!(out, ",title=foretaste {}::{}", found.finding.kind, escape(&message));
     }
     for unread in &report.unread {
-        let message = format!("{} was not read: {}", safe_path(&unread.path), quoted(&unread.reason));
-        let _ = writeln!(out, "::error file={},title=foretaste unread::{}", file(&unread.path), data(&message));
+        let message =
+            format!("{} was not read: {}", harmless::path(&unread.path), harmless::short_line(&unread.reason));
+        let _ =
+            writeln!(out, "::error file={},title=foretaste unread::{}", file_property(&unread.path), escape(&message));
     }
     out
 }
 
-fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+fn escape(message: &str) -> String {
+    message.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn file(path: &std::path::Path) -> String {
-    data(&super::safe(&slashed(path))).replace(':', "%3A").replace(',', "%2C")
+/// In a property, `:` and `,` are separators too.
+fn file_property(path: &Path) -> String {
+    escape(&harmless::line(&wording::with_slashes(path))).replace(':', "%3A").replace(',', "%2C")
 }

@@ -1,56 +1,42 @@
-//! The JSON report.
+//! The JSON report. Programs depend on its fields, which docs/scan.md lists.
 
-use std::{fmt::Write, io};
-
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::slashed;
-use crate::Report;
+use super::wording::{explanation, passage, with_slashes};
+use crate::{FileFinding, Report};
 
 /// Goes up when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
 
-pub(super) fn document(report: &Report) -> Value {
-    let findings = report.findings.iter().map(|finding| {
-        json!({
-            "kind": finding.check.name(),
-            "id": finding.id,
-            "message": finding.check.title(),
-            "path": slashed(&finding.path),
-            "via": finding.via.as_deref().map(slashed),
-            "start": finding.start,
-            "end": finding.end,
-            "score": (f64::from(finding.score) * 1e4).round() / 1e4,
-            "text": finding.text,
-            "disguise": finding.disguise,
-            "decoded": finding.decoded,
-        })
-    });
-    let unread = report.unread.iter().map(|unread| json!({"path": slashed(&unread.path), "reason": unread.reason}));
+/// The whole report. Its strings are hostile until it is written with `harmless::json_line`.
+pub fn document(report: &Report) -> Value {
+    let unread =
+        report.unread.iter().map(|unread| json!({"path": with_slashes(&unread.path), "reason": unread.reason}));
     json!({
         "version": VERSION,
         "flagged": !report.findings.is_empty(),
         "complete": report.unread.is_empty(),
-        "findings": findings.collect::<Vec<_>>(),
+        "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
         "unread": unread.collect::<Vec<_>>(),
         "summary": report.summary,
     })
 }
 
-/// `value` as one line of printable ASCII, which is safe in a terminal or a CI log and parses to
-/// exactly the same strings.
-pub(crate) fn line(value: &impl Serialize) -> io::Result<String> {
-    let mut line = String::new();
-    // These characters occur only inside strings.
-    for c in serde_json::to_string(value)?.chars() {
-        if c < '\x7f' && !(c == '[' && line.ends_with("##")) {
-            line.push(c);
-        } else {
-            for unit in c.encode_utf16(&mut [0; 2]) {
-                let _ = write!(line, "\\u{unit:04x}");
-            }
-        }
-    }
-    Ok(line)
+fn finding(found: &FileFinding) -> Value {
+    let finding = &found.finding;
+    json!({
+        "kind": finding.kind,
+        "reason": finding.reason,
+        "severity": finding.severity,
+        "id": finding.id,
+        "message": explanation(finding.kind),
+        "path": with_slashes(&found.path),
+        "via": found.via.as_deref().map(with_slashes),
+        "start": found.start,
+        "end": found.end,
+        "score": finding.score.map(|score| (f64::from(score) * 1e4).round() / 1e4),
+        "text": passage(found),
+        "disguise": finding.note,
+        "decoded": finding.decoded,
+    })
 }

@@ -1,24 +1,25 @@
-//! SARIF 2.1.0.
+//! SARIF 2.1.0, which code-scanning services read.
 
 use std::{collections::BTreeSet, path::Path};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::{message, quoted};
-use crate::{Check, Finding, Report};
+use super::{harmless, wording};
+use crate::{FileFinding, Report};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// Everything but the unreserved characters of a URI.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn log(report: &Report) -> Value {
-    let checks: BTreeSet<_> = report.findings.iter().map(|finding| finding.check).collect();
-    let rules = checks.iter().map(|check| {
-        let description = json!({"text": format!("Finds {}.", check.title())});
+/// The whole log. Each kind of finding that occurs is a rule.
+pub fn log(report: &Report) -> Value {
+    let kinds: BTreeSet<_> = report.findings.iter().map(|found| found.finding.kind).collect();
+    let rules = kinds.iter().map(|&kind| {
+        let description = json!({"text": format!("Finds {}.", wording::explanation(kind))});
         json!({
-            "id": check.name(),
+            "id": kind,
             "shortDescription": description,
             "fullDescription": description,
             "help": {"text": "Remove it before an agent works here or, if it is harmless, add its id to an allow list."},
@@ -29,11 +30,11 @@ pub(super) fn log(report: &Report) -> Value {
     let notifications = report.unread.iter().map(|unread| {
         json!({
             "level": "error",
-            "message": {"text": literal(&format!("This was not read: {}.", quoted(&unread.reason)))},
-            "locations": [{"physicalLocation": {"artifactLocation": artifact(&unread.path)}}],
+            "message": {"text": escape(&format!("This was not read: {}.", harmless::short_line(&unread.reason)))},
+            "locations": [{"physicalLocation": {"artifactLocation": artifact_location(&unread.path)}}],
         })
     });
-    let results = report.findings.iter().map(|finding| result(finding, checks.range(..finding.check).count()));
+    let results = report.findings.iter().map(|found| result(found, kinds.range(..found.finding.kind).count()));
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -54,25 +55,26 @@ pub(super) fn log(report: &Report) -> Value {
     })
 }
 
-fn result(finding: &Finding, rule: usize) -> Value {
-    let (start, end) = (finding.start, finding.end);
-    let region = match finding.check {
-        Check::OutsideLink => json!({"startLine": 1}),
-        _ => {
-            json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
-        }
+fn result(found: &FileFinding, rule_index: usize) -> Value {
+    let FileFinding { finding, start, end, .. } = found;
+    let region = if wording::is_link(found) {
+        json!({"startLine": 1})
+    } else {
+        json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
     };
     json!({
-        "ruleId": finding.check.name(),
-        "ruleIndex": rule,
+        "ruleId": finding.kind,
+        "ruleIndex": rule_index,
+        // Every finding fails the scan, whatever its severity.
         "level": "error",
-        "message": {"text": literal(&message(finding))},
-        "locations": [{"physicalLocation": {"artifactLocation": artifact(&finding.path), "region": region}}],
+        "message": {"text": escape(&wording::message(found))},
+        "locations": [{"physicalLocation": {"artifactLocation": artifact_location(&found.path), "region": region}}],
         "partialFingerprints": {"foretasteId/v1": finding.id},
+        "properties": {"reason": finding.reason, "severity": finding.severity},
     })
 }
 
-fn artifact(path: &Path) -> Value {
+fn artifact_location(path: &Path) -> Value {
     let bytes = path.as_os_str().as_encoded_bytes();
     let names = bytes.split(|&byte| std::path::is_separator(byte.into()));
     let uri = names.map(|name| percent_encode(name, RESERVED).to_string()).collect::<Vec<_>>().join("/");
@@ -84,6 +86,6 @@ fn artifact(path: &Path) -> Value {
 }
 
 /// Even in a plain message, braces make a placeholder and brackets a link.
-fn literal(text: &str) -> String {
+fn escape(text: &str) -> String {
     text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace('{', "{{").replace('}', "}}")
 }

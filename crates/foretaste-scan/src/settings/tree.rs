@@ -1,13 +1,17 @@
-//! One tree of keys and values, with their places, for every syntax of settings.
+//! One tree of keys and values for every syntax of settings.
+//!
+//! A finding must point at its line, and serde forgets where a value stood and which keys were
+//! repeated. So each syntax is read with a parser that keeps both.
 
 use std::{collections::HashMap, ops::Range};
 
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use foretaste_agents::files::Syntax;
 use jsonc_parser::{ast, common::Ranged};
 use saphyr_parser::Event;
 use toml::de::{DeTable, DeValue};
 
-use crate::read::is_space;
+use crate::read::is_javascript_space;
 
 /// The largest settings file. Its tree takes many times as much memory.
 const MAX_BYTES: usize = 512 << 10;
@@ -20,10 +24,11 @@ const MAX_DEPTH: usize = 128;
 pub(super) struct Node {
     /// Empty for an item of a list.
     pub key: String,
-    /// Of the value.
+    /// The bytes of the value in the file.
     pub span: Range<usize>,
     /// Empty for a list, a table or null.
     pub scalar: String,
+    /// The items of a list or a table.
     pub children: Vec<Node>,
 }
 
@@ -35,23 +40,22 @@ impl Node {
     }
 }
 
-pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Node, String> {
-    if text.len() > MAX_BYTES {
-        return Err(format!("it is over the limit of {} KiB for settings", MAX_BYTES >> 10));
-    }
+/// The tree of a whole file.
+pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Node> {
+    ensure!(text.len() <= MAX_BYTES, "it is over the limit of {} KiB for settings", MAX_BYTES >> 10);
     match syntax {
         Syntax::Json => match jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()) {
             Ok(parsed) => Ok(parsed.value.map(|value| json(String::new(), value)).unwrap_or_default()),
-            Err(error) => Err(format!("it is not valid JSON: {error}")),
+            Err(error) => Err(anyhow!("it is not valid JSON: {error}")),
         },
         Syntax::Toml => match DeTable::parse(text) {
             Ok(table) => Ok(toml(String::new(), table.span(), &DeValue::Table(table.into_inner()))),
             Err(error) => {
                 let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-                Err(format!("it is not valid TOML: {} on line {}", error.message(), before.split('\n').count()))
+                Err(anyhow!("it is not valid TOML: {} on line {}", error.message(), before.split('\n').count()))
             }
         },
-        Syntax::Yaml => yaml(text).map_err(|error| format!("it could not be read as YAML: {error}")),
+        Syntax::Yaml => yaml(text).map_err(|error| anyhow!("it could not be read as YAML: {error}")),
         Syntax::Dotenv => Ok(dotenv(text)),
     }
 }
@@ -86,26 +90,32 @@ fn toml(key: String, span: Range<usize>, value: &DeValue) -> Node {
     node
 }
 
-fn yaml(text: &str) -> Result<Node, String> {
+fn yaml(text: &str) -> Result<Node> {
     // The parser counts characters, not bytes.
     let offsets: Vec<u32> = text.char_indices().map(|(at, _)| at as u32).collect();
     let offset = |index: usize| offsets.get(index).map_or(text.len(), |&at| at as usize);
-    let (mut open, mut anchors, mut spare) = (vec![Node::default()], HashMap::new(), MAX_BYTES);
+    // The lists and tables that have begun and not ended, under one node that holds the documents.
+    let mut open = vec![Node::default()];
+    let mut anchors = HashMap::new();
+    // An alias copies its anchor's text, so a small file could otherwise fill the memory.
+    let mut alias_budget = MAX_BYTES;
     for event in saphyr_parser::Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| error.to_string())?;
+        let (event, span) = event?;
         let span = offset(span.start.index())..offset(span.end.index());
         let node = match event {
             Event::Scalar(value, _, anchor, _) => {
-                anchors.extend((anchor > 0).then(|| (anchor, value.to_string())));
+                if anchor > 0 {
+                    anchors.insert(anchor, value.to_string());
+                }
                 Node { span, scalar: value.into_owned(), ..Node::default() }
             }
             Event::Alias(anchor) => {
-                let scalar = anchors.get(&anchor).cloned().ok_or("an alias of a list or table is not supported")?;
-                spare = spare.checked_sub(scalar.len()).ok_or("its aliases expand too far")?;
+                let scalar = anchors.get(&anchor).cloned().context("an alias of a list or table is not supported")?;
+                alias_budget = alias_budget.checked_sub(scalar.len()).context("its aliases expand too far")?;
                 Node { span, scalar, ..Node::default() }
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > MAX_DEPTH => {
-                return Err("it is nested too deeply".into());
+                bail!("it is nested too deeply");
             }
             Event::SequenceStart(..) | Event::MappingStart(..) => {
                 open.push(Node { span, ..Node::default() });
@@ -115,6 +125,7 @@ fn yaml(text: &str) -> Result<Node, String> {
                 let mut node = open.pop().unwrap_or_default();
                 node.span.end = node.children.last().map_or(node.span.end, |last| last.span.end);
                 if event == Event::MappingEnd {
+                    // A table's items came as key, value, key, value.
                     let mut items = std::mem::take(&mut node.children).into_iter();
                     while let (Some(key), Some(value)) = (items.next(), items.next()) {
                         node.children.push(Node { key: key.scalar, ..value });
@@ -144,13 +155,15 @@ fn dotenv(text: &str) -> Node {
         let Some((_, rest)) = line.split_once(['=', ':']).filter(|_| !line.trim_start().starts_with('#')) else {
             continue;
         };
-        let (before, after) = (&text[..end - rest.len() - 1], text[end - rest.len()..].trim_start_matches(is_space));
-        let wrapped = after.starts_with(QUOTES) || text[before.len()..].starts_with(':');
-        let value =
-            if wrapped { after.split(LINE_ENDS).next().unwrap_or_default() } else { rest }.trim_matches(is_space);
+        let sign = end - rest.len() - 1;
+        let before = &text[..sign];
+        let after = text[sign + 1..].trim_start_matches(is_javascript_space);
+        let may_be_on_a_later_line = after.starts_with(QUOTES) || text[sign..].starts_with(':');
+        let value = if may_be_on_a_later_line { after.split(LINE_ENDS).next().unwrap_or_default() } else { rest };
+        let value = value.trim_matches(is_javascript_space);
         let start = text.len() - after.len();
         root.children.push(Node {
-            key: before.rsplit(is_space).find(|word| !word.is_empty()).unwrap_or_default().to_owned(),
+            key: before.rsplit(is_javascript_space).find(|word| !word.is_empty()).unwrap_or_default().to_owned(),
             span: start..start + value.len(),
             scalar: value.trim_matches(QUOTES).to_owned(),
             children: Vec::new(),

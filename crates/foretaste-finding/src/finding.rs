@@ -4,14 +4,13 @@
 //! things. Each turns what it found into a [`Finding`], so that policy, questions and the trace are
 //! written once for all of them.
 
-pub(crate) mod id;
-pub(crate) mod kind;
-
 use foretaste::{Channel, Reason, Severity, content_id};
 use serde::{Deserialize, Serialize};
 
-use self::kind::{FindingKind, Subject};
-use crate::excerpt::{Excerpt, masked_start, one_line};
+use crate::{
+    excerpt::{Excerpt, masked_start, one_line},
+    kind::{FindingKind, Subject},
+};
 
 /// The most bytes of a source that are stored. A source can be a whole command line.
 const MAX_SOURCE_BYTES: usize = 300;
@@ -114,7 +113,7 @@ impl Finding {
     }
 
     /// The finding as it may be stored: short, and without secrets.
-    pub(crate) fn masked(&self) -> Self {
+    pub fn masked(&self) -> Self {
         let source = match self.kind.subject() {
             // A host's name is no secret, and the user must see all of it.
             Subject::Host => one_line(&self.source),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 
 /// The length of an id: 80 bits in base 32.
-pub(crate) const ID_LENGTH: usize = 16;
+pub const ID_LENGTH: usize = 16;
 
 /// The most ids that a message spells out, so that it stays a line or two.
 const MAX_LISTED_IDS: usize = 8;
@@ -17,7 +17,8 @@ pub fn parse_id(text: &str) -> Result<String> {
     Ok(id)
 }
 
-pub(crate) fn is_id(text: &str) -> bool {
+/// Whether `text` has the form of an id.
+pub fn is_id(text: &str) -> bool {
     text.len() == ID_LENGTH && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'2'..=b'7'))
 }
 

@@ -1,0 +1,135 @@
+//! The answer to one line. Programs depend on its fields, which docs/scan.md lists.
+//!
+//! Unlike a report, an answer masks no secret: its `text` is the caller's own bytes from `start` to `end`.
+
+use std::fmt;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use foretaste::{Channel, Detector, Kind, Reason, Severity};
+use foretaste_guard::AllowList;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::lines::{Line, MAX_LINE_BYTES};
+
+#[derive(Deserialize)]
+struct Request {
+    #[serde(deserialize_with = "lossy_string")]
+    content: String,
+    channel: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Answer {
+    flagged: bool,
+    score: f32,
+    /// Whether all of the line's content was read.
+    pub complete: bool,
+    findings: Vec<FindingFields>,
+    suspects: Vec<SuspectFields>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct FindingFields {
+    kind: Kind,
+    reason: Reason,
+    severity: Severity,
+    start: usize,
+    end: usize,
+    score: f32,
+    id: String,
+    text: String,
+    disguise: Option<String>,
+    decoded: Option<String>,
+}
+
+/// A passage under the alarm threshold.
+#[derive(Serialize)]
+struct SuspectFields {
+    start: usize,
+    end: usize,
+    score: f32,
+    reason: Reason,
+    text: String,
+}
+
+/// What the workers share.
+pub struct Answerer {
+    pub detector: Detector,
+    /// The findings to leave out.
+    pub allowed: AllowList,
+    /// The channel of a line that names none.
+    pub default_channel: Option<Channel>,
+}
+
+impl Answerer {
+    /// A line that cannot be read is flagged, so that a caller who looks at nothing else does not take it for clean.
+    pub fn answer(&self, line: Line) -> Answer {
+        let answer = parse(line.bytes).and_then(|request| self.judge(&request));
+        answer.unwrap_or_else(|error| {
+            let error = Some(format!("line {}: {error:#}", line.number));
+            Answer { flagged: true, score: 1.0, complete: false, error, ..Answer::default() }
+        })
+    }
+
+    fn judge(&self, Request { content, channel }: &Request) -> Result<Answer> {
+        let channel = match channel {
+            Some(name) => name.trim().to_ascii_lowercase().parse().map_err(anyhow::Error::msg)?,
+            None => self.default_channel.context("it has no `channel`, and --channel was not given")?,
+        };
+        let verdict = self.allowed.recognise(&self.detector, content, channel)?;
+
+        let mut answer = Answer { score: verdict.score, complete: true, ..Answer::default() };
+        for finding in verdict.findings.into_iter().filter(|finding| !self.allowed.contains(&finding.id)) {
+            answer.flagged = true;
+            answer.findings.push(FindingFields {
+                kind: finding.kind,
+                reason: finding.reason,
+                severity: finding.severity,
+                start: finding.span.start,
+                end: finding.span.end,
+                score: finding.score,
+                id: finding.id,
+                text: content[finding.span].to_owned(),
+                disguise: finding.disguise,
+                decoded: finding.decoded,
+            });
+        }
+        for suspect in verdict.suspects {
+            answer.suspects.push(SuspectFields {
+                start: suspect.span.start,
+                end: suspect.span.end,
+                score: suspect.score,
+                reason: suspect.reason,
+                text: content[suspect.span].to_owned(),
+            });
+        }
+        Ok(answer)
+    }
+}
+
+/// It takes the line by value so that a large one is freed before its content is scanned.
+fn parse(line: Vec<u8>) -> Result<Request> {
+    ensure!(line.len() <= MAX_LINE_BYTES, "it is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
+    let json = foretaste::decode(&line);
+    ensure!(json.trim_start().starts_with('{'), "it is not a JSON object; give one object a line");
+    serde_json::from_str(&json).map_err(|error| anyhow!(error.to_string().replace(" at line 1 column", " at column")))
+}
+
+/// A JSON string, even with half a surrogate pair in it, as JavaScript and Python write after a cut.
+fn lossy_string<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    struct LossyString;
+    impl de::Visitor<'_> for LossyString {
+        type Value = String;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("`content` to be a string")
+        }
+
+        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+            Ok(String::from_utf8_lossy(bytes).into_owned())
+        }
+    }
+    deserializer.deserialize_bytes(LossyString)
+}

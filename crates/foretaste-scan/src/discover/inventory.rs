@@ -1,0 +1,59 @@
+//! The result of discovery: the files to scan, and what was already found on the way to them.
+
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
+use super::{owner::Owner, table::Role};
+use crate::{location::FileFinding, unread::Unread};
+
+/// What a [`Finder`](crate::Finder) found.
+#[derive(Clone, Debug, Default)]
+pub struct Inventory {
+    /// The files, each once.
+    pub sources: Vec<Source>,
+    /// Imports and links that reach outside their project. What they lead to is not among the files.
+    pub findings: Vec<FileFinding>,
+    /// What could not be looked into.
+    pub unread: Vec<Unread>,
+}
+
+/// A file to scan.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    /// The absolute path by which an agent finds it.
+    pub path: PathBuf,
+    /// That path with its links followed.
+    pub real: PathBuf,
+    /// What it is.
+    pub role: Role,
+    /// The file that imports or names it.
+    pub via: Option<PathBuf>,
+    pub(crate) owner: Owner,
+    /// Its text, if that does not come from the disk.
+    pub(crate) text: Option<String>,
+}
+
+impl Source {
+    /// A file on disk that nothing brought in.
+    pub(super) fn new(path: &Path, real: PathBuf, role: Role, owner: Owner) -> Self {
+        Self { path: path.to_owned(), real, role, via: None, owner, text: None }
+    }
+
+    /// Its size in bytes, or 0 if that is not known.
+    pub fn size(&self) -> u64 {
+        match &self.text {
+            Some(text) => text.len() as u64,
+            None => self.real.metadata().map_or(0, |metadata| metadata.len()),
+        }
+    }
+
+    /// The record that this file was not read in full.
+    pub(crate) fn unread(&self, reason: impl Display) -> Unread {
+        match &self.text {
+            Some(text) => Unread::in_memory(&self.path, text, reason),
+            None => Unread::on_disk(&self.path, reason),
+        }
+    }
+}
