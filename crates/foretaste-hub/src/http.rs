@@ -10,8 +10,11 @@ use ureq::{
     tls::{Certificate, RootCerts, TlsConfig},
 };
 
-/// How long a server may stay silent.
-const PATIENCE: Duration = Duration::from_secs(90);
+/// How long a server may take to accept a connection.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// How long it may then stay silent. A whole download has no limit, since a model can be gigabytes.
+const READ_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// A client that gives every response back, whatever its status, and keeps a token to its own host.
 #[expect(deprecated, reason = "ring has no post-quantum key exchange, but it is what the proxy links already")]
@@ -26,8 +29,8 @@ pub fn agent() -> Agent {
         .user_agent(concat!("foretaste/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
-        .timeout_connect(Some(PATIENCE / 3))
-        .timeout_per_read(Some(PATIENCE))
+        .timeout_connect(Some(CONNECT_TIMEOUT))
+        .timeout_per_read(Some(READ_TIMEOUT))
         .build()
         .new_agent()
 }

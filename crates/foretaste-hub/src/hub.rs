@@ -14,10 +14,14 @@ use serde_json::Value;
 use ureq::{Agent, Body, RequestBuilder, http::Response, typestate::WithoutBody};
 
 use crate::{
-    Provenance, checksum,
+    checksum,
     http::{self, escape, header},
     layout,
+    provenance::Provenance,
 };
+
+/// How many redirects within the hub are followed, as for a repository that was renamed.
+const MAX_REDIRECTS: usize = 5;
 
 /// A server with Hugging Face's interface.
 pub struct Hub {
@@ -28,16 +32,20 @@ pub struct Hub {
 
 /// A repository at one commit.
 #[derive(Deserialize)]
-struct Info {
+struct RepositoryInfo {
+    /// The commit.
     sha: String,
-    siblings: Vec<Sibling>,
+    #[serde(rename = "siblings")]
+    files: Vec<FileInfo>,
+    /// The front matter of its model card.
     #[serde(default, rename = "cardData")]
     card: Value,
 }
 
 #[derive(Deserialize)]
-struct Sibling {
-    rfilename: String,
+struct FileInfo {
+    #[serde(rename = "rfilename")]
+    path: String,
 }
 
 impl Hub {
@@ -63,11 +71,12 @@ impl Hub {
     /// Downloads a model into the folder `to`, every file from the one commit that `revision` names now.
     pub(crate) fn fetch(&self, id: &str, revision: &str, graph: Option<&str>, to: &Path) -> Result<Provenance> {
         let url = format!("{}/api/models/{id}/revision/{}", self.endpoint, escape(revision).replace('/', "%2F"));
-        let answer = self.call(self.agent.get(url), id)?.into_body().read_to_vec()?;
-        let info: Info = serde_json::from_slice(&answer).context("the hub's answer is not a model's description")?;
+        let answer = self.send(self.agent.get(url), id)?.into_body().read_to_vec()?;
+        let info: RepositoryInfo =
+            serde_json::from_slice(&answer).context("the hub's answer is not a model's description")?;
         let pinned = !checksum::is_hash(revision) || info.sha.eq_ignore_ascii_case(revision);
         ensure!(pinned && checksum::is_hash(&info.sha), "the hub answered for {:?}, not for {revision}", info.sha);
-        let listing: Vec<_> = info.siblings.into_iter().map(|sibling| sibling.rfilename).collect();
+        let listing: Vec<_> = info.files.into_iter().map(|file| file.path).collect();
         for (path, name) in layout::choose(&listing, graph)? {
             let url = format!("{}/{id}/resolve/{}/{}", self.endpoint, info.sha, escape(path));
             self.download(&url, id, &to.join(name)).with_context(|| format!("cannot download {path:?}"))?;
@@ -79,7 +88,7 @@ impl Hub {
 
     fn download(&self, url: &str, id: &str, to: &Path) -> Result<()> {
         let expected = self.checksum(url, id)?;
-        let body = self.call(self.agent.get(url), id)?.into_body();
+        let body = self.send(self.agent.get(url), id)?.into_body();
         let style = ProgressStyle::with_template("{msg:16} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
         let bar = body.content_length().map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style);
         bar.set_message(to.file_name().unwrap_or_default().display().to_string());
@@ -90,8 +99,8 @@ impl Hub {
     /// What the hub itself says that a file hashes to, before it hands over to a file server.
     fn checksum(&self, url: &str, id: &str) -> Result<String> {
         let mut url = url.to_owned();
-        for _ in 0..5 {
-            let response = self.call(self.agent.head(&url).config().max_redirects(0).build(), id)?;
+        for _ in 0..MAX_REDIRECTS {
+            let response = self.send(self.agent.head(&url).config().max_redirects(0).build(), id)?;
             let moved = header(&response, "location").filter(|path| path.starts_with('/'));
             let tag = header(&response, "x-linked-etag").or(header(&response, "etag").filter(|_| moved.is_none()));
             match (tag.map(|tag| tag.trim_start_matches("W/").trim_matches('"')), moved) {
@@ -103,7 +112,8 @@ impl Hub {
         bail!("the hub gives no checksum for it")
     }
 
-    fn call(&self, mut request: RequestBuilder<WithoutBody>, id: &str) -> Result<Response<Body>> {
+    /// Sends `request` about the repository `id`, and turns a refusal into advice.
+    fn send(&self, mut request: RequestBuilder<WithoutBody>, id: &str) -> Result<Response<Body>> {
         let Self { endpoint, token, .. } = self;
         if let Some(token) = token {
             request = request.header("authorization", format!("Bearer {token}"));

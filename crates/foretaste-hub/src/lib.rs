@@ -7,9 +7,12 @@ mod checksum;
 pub mod http;
 mod hub;
 mod layout;
+mod name;
+mod provenance;
 mod source;
 mod store;
 
 pub use hub::Hub;
+pub use provenance::Provenance;
 pub use source::{PRESETS, Preset, Source};
-pub use store::{Entry, Provenance, Store};
+pub use store::{Entry, Store};

@@ -1,4 +1,4 @@
-//! Where a model comes from.
+//! What the user named in `foretaste model add`: a preset, a repository or a folder.
 
 use std::{
     fs,
@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{Hub, Provenance, checksum, layout, store::is_plain};
+use crate::{checksum, hub::Hub, layout, name::is_safe_name, provenance::Provenance};
 
 /// A published model that has a short name.
 #[derive(Debug)]
@@ -55,13 +55,15 @@ const PRESET_LICENCE: &str = "Llama 4 Community License";
 /// A model that can be added.
 #[derive(Debug)]
 pub struct Source {
-    place: Place,
+    location: Location,
+    /// The path of the ONNX file, if it is not the usual one.
     graph: Option<String>,
+    /// What that file must hash to.
     sha256: Option<String>,
 }
 
 #[derive(Debug)]
-enum Place {
+enum Location {
     Preset(&'static Preset),
     Repository { id: String, revision: String },
     Folder(PathBuf),
@@ -71,10 +73,10 @@ impl Source {
     /// Reads a preset's name, a repository as `owner/name` or as its address, or a folder's path.
     /// `graph` chooses among several ONNX files, and `sha256` is what that file must hash to.
     pub fn new(text: &str, revision: Option<&str>, graph: Option<&str>, sha256: Option<&str>) -> Result<Self> {
-        let place = Place::parse(text, revision.unwrap_or("main"))?;
+        let location = Location::parse(text, revision.unwrap_or("main"))?;
         ensure!(sha256.is_none_or(|hash| hash.len() == 64 && checksum::is_hash(hash)), "a SHA-256 has 64 hex digits");
-        let (graph, sha256) = match place {
-            Place::Preset(preset) => {
+        let (graph, sha256) = match location {
+            Location::Preset(preset) => {
                 ensure!(
                     revision.or(graph).or(sha256).is_none(),
                     "a preset is pinned: name {} instead",
@@ -82,47 +84,48 @@ impl Source {
                 );
                 (Some(preset.graph), Some(preset.sha256))
             }
-            Place::Folder(_) if revision.is_some() => bail!("a folder has no revisions"),
+            Location::Folder(_) if revision.is_some() => bail!("a folder has no revisions"),
             _ => (graph, sha256),
         };
-        Ok(Self { place, graph: graph.map(Into::into), sha256: sha256.map(Into::into) })
+        Ok(Self { location, graph: graph.map(Into::into), sha256: sha256.map(Into::into) })
     }
 
     /// The name that the model gets unless another is chosen.
     pub fn name(&self) -> String {
-        match &self.place {
-            Place::Preset(preset) => preset.name.into(),
-            Place::Repository { id, .. } => id.rsplit('/').next().unwrap_or(id).to_lowercase(),
-            Place::Folder(folder) => folder.file_name().unwrap_or_default().to_string_lossy().into(),
+        match &self.location {
+            Location::Preset(preset) => preset.name.into(),
+            Location::Repository { id, .. } => id.rsplit('/').next().unwrap_or(id).to_lowercase(),
+            Location::Folder(folder) => folder.file_name().unwrap_or_default().to_string_lossy().into(),
         }
     }
 
     /// The channel that the model was made for, if that is known.
     pub fn channel(&self) -> Option<foretaste::Channel> {
-        matches!(self.place, Place::Preset(_)).then_some(foretaste::Channel::Ingest)
+        matches!(self.location, Location::Preset(_)).then_some(foretaste::Channel::Ingest)
     }
 
     /// Puts the model's files in the folder `to`.
     pub(crate) fn fetch(&self, hub: &Hub, to: &Path) -> Result<Provenance> {
         let graph = self.graph.as_deref();
-        let provenance = match &self.place {
-            Place::Preset(preset) => Provenance {
+        let provenance = match &self.location {
+            Location::Preset(preset) => Provenance {
                 licence: Some(PRESET_LICENCE.into()),
                 ..hub.fetch(preset.repository, preset.revision, graph, to)?
             },
-            Place::Repository { id, revision } => hub.fetch(id, revision, graph, to)?,
-            Place::Folder(folder) => copy(folder, graph, to)?,
+            Location::Repository { id, revision } => hub.fetch(id, revision, graph, to)?,
+            Location::Folder(folder) => copy(folder, graph, to)?,
         };
         if let Some(sha256) = &self.sha256 {
-            checksum::check(&to.join(layout::GRAPH), sha256).context("the ONNX file is not the pinned one")?;
+            checksum::check(&to.join(layout::GRAPH_FILE), sha256).context("the ONNX file is not the pinned one")?;
         }
         Ok(provenance)
     }
 }
 
-impl Place {
+impl Location {
     fn parse(text: &str, revision: &str) -> Result<Self> {
-        let is_id = |id: &str| id.split_once('/').is_some_and(|(owner, name)| is_plain(owner) && is_plain(name));
+        let is_id =
+            |id: &str| id.split_once('/').is_some_and(|(owner, name)| is_safe_name(owner) && is_safe_name(name));
         let repository = |id: &str| Self::Repository { id: id.into(), revision: revision.into() };
         let address = text.strip_prefix("https://huggingface.co/").map(|id| id.trim_end_matches('/'));
         if let Some(preset) = PRESETS.iter().find(|preset| preset.name == text) {
@@ -137,7 +140,9 @@ impl Place {
             (true, true) => {
                 bail!("write ./{text} for the folder here, or https://huggingface.co/{text} for the repository")
             }
-            (false, true) if is_plain(text) => bail!("no preset is named {text}: for the folder here, write ./{text}"),
+            (false, true) if is_safe_name(text) => {
+                bail!("no preset is named {text}: for the folder here, write ./{text}")
+            }
             (false, true) => Ok(Self::Folder(fs::canonicalize(text)?)),
             (false, false) => {
                 let presets = PRESETS.map(|preset| preset.name).join(", ");
@@ -147,13 +152,16 @@ impl Place {
     }
 }
 
+/// Copies the model in `folder`, whose ONNX file may lie one folder down.
 fn copy(folder: &Path, graph: Option<&str>, to: &Path) -> Result<Provenance> {
     let beside_graph = graph.and_then(|graph| graph.rfind('/').map(|slash| &graph[..=slash]));
     let mut listing = Vec::new();
     for inner in ["", beside_graph.unwrap_or("onnx/")].into_iter().filter(|inner| folder.join(inner).is_dir()) {
         for entry in fs::read_dir(folder.join(inner))? {
             let entry = entry?;
-            listing.extend(entry.path().is_file().then(|| format!("{inner}{}", entry.file_name().display())));
+            if entry.path().is_file() {
+                listing.push(format!("{inner}{}", entry.file_name().display()));
+            }
         }
     }
     listing.sort();

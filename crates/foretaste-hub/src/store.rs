@@ -1,4 +1,7 @@
 //! The user's models: a folder for each, under the data directory.
+//!
+//! A hook may load a model at any moment, and a download may stop half way. So a model is put together
+//! in a draft folder, tested there, and only then renamed into place.
 
 use std::{
     fs::{self, File},
@@ -8,29 +11,19 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_fs::Dirs;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Hub, Source};
+use crate::{hub::Hub, name::is_safe_name, provenance::Provenance, source::Source};
 
 /// The file in a model's folder that says where it came from.
-const RECORD: &str = "source.json";
+const RECORD_FILE: &str = "source.json";
 
 /// The models that were added.
 pub struct Store {
     folder: PathBuf,
 }
 
-/// Where a model came from.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Provenance {
-    /// A repository, or a folder's path.
-    pub source: String,
-    /// The repository's commit.
-    pub revision: Option<String>,
-    /// The licence that the repository names.
-    pub licence: Option<String>,
-}
-
+/// The content of the record file.
 #[derive(Serialize)]
 struct Record<'a> {
     version: u32,
@@ -58,14 +51,14 @@ impl Store {
     /// Adds a model once all of it is here and it has scored a text. A failure changes nothing.
     pub fn add(&self, source: &Source, hub: &Hub, name: &str, replace: bool) -> Result<Entry> {
         let folder = self.folder_of(name).context("choose another name with --name")?;
-        let _turn = self.lock()?;
+        let _lock = self.lock()?;
         ensure!(replace || !folder.exists(), "there is a model named {name}: pass --force to replace it, or --name");
-        let draft = self.scratch(".draft")?;
-        let filled = fill(&draft, source, hub).and_then(|()| self.swap(Some(&draft), &folder));
-        if filled.is_err() {
-            self.scratch(".draft")?;
+        let draft = self.cleared_path(".draft")?;
+        let added = fetch_and_test(&draft, source, hub).and_then(|()| self.swap(Some(&draft), &folder));
+        if added.is_err() {
+            self.cleared_path(".draft")?;
         }
-        filled.with_context(|| format!("cannot add {name}"))?;
+        added.with_context(|| format!("cannot add {name}"))?;
         entry(&folder)
     }
 
@@ -76,7 +69,7 @@ impl Store {
             folders => folders.with_context(|| format!("cannot read {}", self.folder.display()))?,
         };
         let mut folders = folders.collect::<Result<Vec<_>, _>>()?;
-        folders.retain(|folder| folder.path().is_dir() && folder.file_name().to_str().is_some_and(is_plain));
+        folders.retain(|folder| folder.path().is_dir() && folder.file_name().to_str().is_some_and(is_safe_name));
         folders.sort_by_key(fs::DirEntry::file_name);
         folders.iter().map(|folder| entry(&folder.path())).collect()
     }
@@ -85,29 +78,29 @@ impl Store {
     pub fn remove(&self, name: &str) -> Result<()> {
         let folder = self.folder_of(name)?;
         ensure!(folder.is_dir(), "no model is named {name}: see `foretaste model list`");
-        let _turn = self.lock()?;
+        let _lock = self.lock()?;
         self.swap(None, &folder).with_context(|| format!("cannot remove {}", folder.display()))
     }
 
     fn folder_of(&self, name: &str) -> Result<PathBuf> {
         ensure!(name != "embedded", "`embedded` is the model built into Foretaste");
-        ensure!(is_plain(name), "{name:?} is not a model's name: those have letters, digits, `-`, `_` and `.`");
+        ensure!(is_safe_name(name), "{name:?} is not a model's name: those have letters, digits, `-`, `_` and `.`");
         Ok(self.folder.join(name))
     }
 
     /// Puts `new` or nothing at `folder` by renaming, so that no scan meets half a model.
     fn swap(&self, new: Option<&Path>, folder: &Path) -> Result<()> {
         if folder.exists() {
-            fs::rename(folder, self.scratch(".old")?)?;
+            fs::rename(folder, self.cleared_path(".old")?)?;
         }
         if let Some(new) = new {
             fs::rename(new, folder)?;
         }
-        self.scratch(".old").map(drop)
+        self.cleared_path(".old").map(drop)
     }
 
     /// A path with nothing at it: what an interrupted command left there is deleted.
-    fn scratch(&self, name: &str) -> Result<PathBuf> {
+    fn cleared_path(&self, name: &str) -> Result<PathBuf> {
         let path = self.folder.join(name);
         match fs::remove_dir_all(&path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
@@ -115,6 +108,7 @@ impl Store {
         }
     }
 
+    /// Keeps other processes out of the store until the file is dropped.
     fn lock(&self) -> Result<File> {
         let file =
             foretaste_fs::create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join(".lock")));
@@ -123,11 +117,12 @@ impl Store {
     }
 }
 
-fn fill(draft: &Path, source: &Source, hub: &Hub) -> Result<()> {
+/// Puts the model in `draft`, and proves that it runs.
+fn fetch_and_test(draft: &Path, source: &Source, hub: &Hub) -> Result<()> {
     fs::create_dir(draft)?;
     let provenance = source.fetch(hub, draft)?;
     foretaste::model::open(draft)?;
-    Ok(fs::write(draft.join(RECORD), serde_json::to_vec_pretty(&Record { version: 1, provenance: &provenance })?)?)
+    Ok(fs::write(draft.join(RECORD_FILE), serde_json::to_vec_pretty(&Record { version: 1, provenance: &provenance })?)?)
 }
 
 fn entry(folder: &Path) -> Result<Entry> {
@@ -135,12 +130,7 @@ fn entry(folder: &Path) -> Result<Entry> {
     Ok(Entry {
         name: folder.file_name().unwrap_or_default().to_string_lossy().into(),
         bytes: sizes.sum::<io::Result<_>>()?,
-        provenance: foretaste_fs::read_text(&folder.join(RECORD))?.and_then(|json| serde_json::from_str(&json).ok()),
+        provenance: foretaste_fs::read_text(&folder.join(RECORD_FILE))?
+            .and_then(|json| serde_json::from_str(&json).ok()),
     })
-}
-
-/// Whether `name` is safe as a file's name, in a URL and on a command line.
-pub(crate) fn is_plain(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.'))
 }
