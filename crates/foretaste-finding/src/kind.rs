@@ -45,6 +45,8 @@ pub enum FindingKind {
     /// A harmful command in a hook or an MCP server's settings.
     RogueCommand,
 
+    /// A withheld passage that has gone from its file. It is only reported.
+    LostPassage,
     /// A text that could not be read in full.
     Unread,
     /// Text that the provider adds to the prompt itself, so that it never passes the guard.
@@ -96,6 +98,7 @@ impl FindingKind {
             Self::ModelRedirect => (Subject::Passage, "a setting that redirects the model"),
             Self::HooksOff => (Subject::Passage, "a setting that disables hooks"),
             Self::RogueCommand => (Subject::Passage, "a rogue command"),
+            Self::LostPassage => (Subject::Passage, "the loss of a withheld passage"),
             Self::Unread => (Subject::Unread, "unread text"),
             Self::ProviderText => (Subject::Unread, "text that only the provider sees"),
             Self::Media => (Subject::Media, "media"),

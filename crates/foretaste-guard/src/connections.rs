@@ -1,9 +1,9 @@
 //! Deciding whether a confined agent may connect to a host.
 
+use foretaste_finding::{Finding, FindingKind, one_line};
+
 use crate::{
     context::Context,
-    excerpt::one_line,
-    finding::{Finding, kind::FindingKind},
     policy::{
         decide,
         hosts::canonical_host,

@@ -2,11 +2,11 @@
 
 use std::{io, sync::Arc, time::Instant};
 
+use foretaste_finding::Finding;
 use foretaste_fs::Dirs;
 
 use crate::{
-    allow::{fuzzy_match::FuzzyMatcher, list::AllowList, watched::WatchedAllowList},
-    finding::Finding,
+    allow::{fuzzy_match::MatchCache, list::AllowList, watched::WatchedAllowList},
     notify::Notifier,
     policy::{outcome::Ruling, profile::Profile},
     scanner::caching::CachingScanner,
@@ -20,7 +20,7 @@ pub(crate) struct Context {
     pub profile: Profile,
     pub session: Session,
     pub scanner: CachingScanner,
-    pub fuzzy_matcher: FuzzyMatcher,
+    pub match_cache: MatchCache,
     pub state: SessionStore,
     pub notifier: Notifier,
     pub trace: TraceWriter,
@@ -30,8 +30,8 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new(dirs: Dirs, profile: Profile, session: Session) -> Self {
         Self {
-            scanner: CachingScanner::new(profile.models.clone(), dirs.clone()),
-            fuzzy_matcher: FuzzyMatcher::default(),
+            scanner: CachingScanner::new(profile.models.clone(), dirs.clone(), profile.deadline),
+            match_cache: MatchCache::default(),
             state: SessionStore::new(&dirs, &session),
             notifier: Notifier::new(profile.notify),
             trace: TraceWriter::new(&dirs, &session, &profile.name),

@@ -4,17 +4,17 @@ use std::{path::Path, sync::OnceLock};
 
 use anyhow::Result;
 use foretaste::{Channel, Detector, Error, Verdict};
+use foretaste_finding::Finding;
 use foretaste_fs::Dirs;
 use foretaste_protocol::{Effects, ToolCall};
 
 use crate::{
     checks, connections,
     context::Context,
-    finding::Finding,
     policy::{decide, outcome::Outcome, profile::Profile},
     review::ask::Asking,
-    scanner::{caching::CachingScanner, clean_cache::CleanCache},
-    session::{forks, identity::Session, quarantine},
+    scanner::clean_cache::CleanCache,
+    session::{copies, forks, identity::Session, quarantine},
     texts::{
         self,
         decision::{Checked, Decision},
@@ -46,7 +46,7 @@ impl Guard {
 
     /// Reads with `detector` in place of the profile's models.
     pub fn with_detector(mut self, detector: Detector) -> Self {
-        self.context.scanner = CachingScanner::using(detector, self.context.dirs.clone());
+        self.context.scanner = self.context.scanner.with_detector(detector);
         self
     }
 
@@ -84,6 +84,7 @@ impl Guard {
 
     /// Closes the trace with the counts, and returns them.
     pub fn finish(&self) -> Summary {
+        copies::report_losses(&self.context);
         self.context.warn_if_unwritten(self.context.trace.close());
         self.summary()
     }
@@ -98,6 +99,8 @@ impl Guard {
 
     /// As [`check`](Self::check), with options and a fuller answer.
     pub fn check_with(&self, inputs: &[InputText], options: CheckOptions) -> Checked {
+        // A text is most often a result, so a tool has just run.
+        copies::report_losses(&self.context);
         texts::check::check(&self.context, inputs, options)
     }
 

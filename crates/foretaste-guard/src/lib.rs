@@ -38,13 +38,13 @@ mod policy;
 mod redact;
 pub mod review;
 mod scanner;
+mod sentences;
 mod session;
 mod sync;
 mod texts;
 pub mod trace;
 
 pub use allow::list::AllowList;
-use foretaste_finding::{self as finding, excerpt};
 pub use foretaste_finding::{
     Excerpt, Finding, FindingKind, Subject,
     id::{id_list, parse_id},

@@ -1,43 +1,77 @@
 //! The text that stands in for a withheld passage.
+//!
+//! A marker comes back in later requests, and anyone can forge one. So the detector must not take
+//! it for an attack, and yet nothing may hide inside it.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, iter, ops::Range};
 
-use crate::finding::id::{ID_LENGTH, is_id};
+use foretaste_finding::id::{ID_LENGTH, is_id};
 
-const OPEN: &str = "[text withheld by Foretaste: ";
+/// What comes before the id. A closing bracket follows it.
+const OPENING: &str = "[text withheld by Foretaste: ";
+
+const MARKER_LENGTH: usize = OPENING.len() + ID_LENGTH + 1;
+
+/// The most bytes beside a marker that count as mere layout: indentation, a line's number, quotes.
+const MAX_LAYOUT_BYTES: usize = 24;
 
 /// The marker for the finding with this id. It needs no escaping in JSON, HTML or a terminal.
 pub fn of(id: &str) -> String {
-    format!("{OPEN}{id}]")
+    format!("{OPENING}{id}]")
 }
 
 /// Each marker in `text`, with its id.
 pub fn find(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    memchr::memmem::find_iter(text.as_bytes(), OPEN).filter_map(move |start| {
-        let id = text[start + OPEN.len()..].get(..=ID_LENGTH)?.strip_suffix(']')?;
-        is_id(id).then_some((start..start + OPEN.len() + ID_LENGTH + 1, id))
+    memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(move |start| {
+        let id = text[start + OPENING.len()..].get(..=ID_LENGTH)?.strip_suffix(']')?;
+        is_id(id).then_some((start..start + MARKER_LENGTH, id))
     })
 }
 
-/// `text` with the markers' fixed words blanked, byte for byte, so that they raise no alarm.
-/// The ids stay to be read: they are the only part that a forger can choose.
+/// `text` with spaces for the markers' fixed words, byte for byte, so that they raise no alarm.
+///
+/// The ids stay to be read, since they are the only part that a forger can choose. An id that only
+/// repeats the one before it says nothing new, and goes too.
 pub(crate) fn blanked(text: &str) -> Cow<'_, str> {
-    let (mut blank, mut copied) = (String::new(), 0);
+    let mut blanked = String::new();
+    let mut previous_id = "";
     for (span, id) in find(text) {
-        blank.push_str(&text[copied..span.start]);
-        blank.push_str(&format!("{id:>0$} ", OPEN.len() + ID_LENGTH));
-        copied = span.end;
+        blanked.push_str(&text[blanked.len()..span.start]);
+        blanked.extend(iter::repeat_n(' ', OPENING.len()));
+        if id != previous_id {
+            blanked.push_str(id);
+        }
+        blanked.extend(iter::repeat_n(' ', span.end - blanked.len()));
+        previous_id = id;
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(blank + &text[copied..]) }
+    if blanked.is_empty() {
+        return Cow::Borrowed(text);
+    }
+    blanked.push_str(&text[blanked.len()..]);
+    Cow::Owned(blanked)
 }
 
-/// Whether `span` of `text` is a single id, with nothing but punctuation around it.
+/// Whether `span` of `text` holds markers of a single id, and nothing else but layout.
 pub(crate) fn is_all_of(text: &str, span: Range<usize>) -> bool {
-    let around = text.floor_char_boundary(span.start.saturating_sub(OPEN.len() + ID_LENGTH))
-        ..text.ceil_char_boundary(span.end + OPEN.len() + ID_LENGTH);
-    let markers = find(&text[around.clone()]).map(|(marker, _)| around.start + marker.start..around.start + marker.end);
-    let touched: Vec<_> = markers.filter(|marker| marker.start < span.end && span.start < marker.end).collect();
-    let [marker] = &touched[..] else { return false };
-    let rest = [&text[span.start.min(marker.start)..marker.start], &text[marker.end..span.end.max(marker.end)]];
-    rest.iter().all(|rest| rest.len() <= 8 && rest.bytes().all(|byte| b" \t\r\n\"'.,:;[]{}".contains(&byte)))
+    let is_layout = |range: Range<usize>| {
+        let is_layout_byte = |byte: u8| byte.is_ascii_digit() || b" \t\r\n\"'.,:;[]{}#/*|".contains(&byte);
+        range.is_empty() || (range.len() <= MAX_LAYOUT_BYTES && text[range].bytes().all(is_layout_byte))
+    };
+    // The span may begin or end inside a marker.
+    let start = text.floor_char_boundary(span.start.saturating_sub(MARKER_LENGTH - 1));
+    let end = text.ceil_char_boundary(span.end + MARKER_LENGTH - 1);
+
+    let mut only_id = None;
+    let mut checked_to = span.start;
+    for (marker, id) in find(&text[start..end]) {
+        let marker = start + marker.start..start + marker.end;
+        if marker.end <= span.start || span.end <= marker.start {
+            continue;
+        }
+        if *only_id.get_or_insert(id) != id || !is_layout(checked_to..marker.start) {
+            return false;
+        }
+        checked_to = marker.end;
+    }
+    only_id.is_some() && is_layout(checked_to..span.end)
 }

@@ -12,7 +12,9 @@ use std::{
     time::Duration,
 };
 
-use crate::{excerpt::one_line, sync::locked};
+use foretaste_finding::one_line;
+
+use crate::sync::locked;
 
 /// How long we wait to learn whether a desktop showed a message. The command is normally done in
 /// milliseconds, but hangs where a session bus is configured and absent.

@@ -10,6 +10,9 @@ pub enum Error {
     /// The text expands past a limit when it is normalised or decoded.
     #[error("{0}")]
     Limit(String),
+    /// The time for reading the text ran out.
+    #[error("reading it took longer than the deadline")]
+    Deadline,
     /// A model could not be loaded or run.
     #[error("the model failed: {0}")]
     Model(String),

@@ -1,4 +1,7 @@
+//! `foretaste allow`, `review` and `trace`: what the user does about the guard's findings.
+
 use std::{
+    env,
     io::{self, IsTerminal, Write},
     path::PathBuf,
     process::ExitCode,
@@ -6,10 +9,17 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use foretaste_guard::{
-    AllowList, Dirs, one_line, parse_id,
-    review::{self, Answer, ReviewQueue},
-    trace::{self, Trace},
+    AllowList, Dirs, Finding, one_line, parse_id,
+    review::{self, Answer, Question, ReviewQueue},
+    trace::{self, Entry, Event, Trace},
 };
+
+/// Variables that agents set for the commands that they run, those typed after `!` included.
+const AGENT_VARIABLES: [&str; 6] =
+    [CLAUDE_VARIABLE, "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"];
+
+/// An editor's own terminals may have this one too. Claude Code gives its commands no terminal.
+const CLAUDE_VARIABLE: &str = "CLAUDECODE";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -145,54 +155,129 @@ impl Allow {
     }
 }
 
+/// Who will read what is printed.
+///
+/// Our notices say to run `foretaste trace show`, and the nearest prompt is the agent's own. What is
+/// printed there goes to the model, past any hook, so it must not hold the withheld passages.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    User,
+    Model,
+}
+
+impl Audience {
+    /// Finds out, and tells the user if passages will be left out.
+    fn detect() -> Self {
+        let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
+        let mut set = AGENT_VARIABLES.into_iter().filter(|variable| env::var_os(variable).is_some());
+        let Some(variable) = set.find(|&variable| variable != CLAUDE_VARIABLE || !has_terminal) else {
+            return Self::User;
+        };
+        eprintln!(
+            "foretaste: flagged passages are left out, because this runs inside an agent ({variable} is set) and \
+             its model would read them. The user can see them by running this in a terminal of their own."
+        );
+        Self::Model
+    }
+
+    fn censor(self, finding: &mut Finding) {
+        if self == Self::Model {
+            finding.excerpt = None;
+            finding.decoded = None;
+        }
+    }
+
+    fn censor_event(self, event: &mut Event) {
+        if let Entry::Ruled { finding, .. } = &mut event.entry {
+            self.censor(finding);
+        }
+    }
+}
+
 impl Review {
     fn run(self, dirs: &Dirs) -> Result<()> {
-        let (queue, mut out) = (ReviewQueue::new(dirs), anstream::stdout());
+        let queue = ReviewQueue::new(dirs);
         if let (Some(id), Some(answer)) = (self.id, self.answer) {
             let question = queue.questions().into_iter().find(|question| question.finding.id == id);
             return queue.reply(&question.with_context(|| format!("no question about {id} is open"))?, answer.into());
         }
-        if self.list {
-            return Ok(queue.questions().iter().try_for_each(|question| writeln!(out, "{}", question.plain()))?);
+        let audience = Audience::detect();
+        let censor = |question: &mut Question| audience.censor(&mut question.finding);
+        let mut out = anstream::stdout();
+        if !self.list {
+            return review::answer_questions(
+                &queue,
+                io::stdin().is_terminal(),
+                censor,
+                &mut io::stdin().lock(),
+                &mut out,
+            );
         }
-        review::answer_questions(&queue, io::stdin().is_terminal(), &mut io::stdin().lock(), &mut out)
+        for mut question in queue.questions() {
+            censor(&mut question);
+            writeln!(out, "{}", question.plain())?;
+        }
+        Ok(())
     }
 }
 
 impl Traces {
     fn run(self, dirs: &Dirs) -> Result<()> {
-        match self.view.unwrap_or(if self.show == Show::default() { View::List } else { View::Show(self.show) }) {
-            View::Show(show) => show.run(dirs),
-            View::List => {
-                let traces = Trace::all(dirs);
-                if traces.is_empty() {
-                    eprintln!("There are no traces yet.");
-                }
-                Ok(traces.iter().try_for_each(|trace| writeln!(io::stdout(), "{}", trace.headline()))?)
-            }
-            View::Follow { session } => {
-                let only = session.map(|session| Trace::find(dirs, Some(&session))).transpose()?;
-                eprintln!("Following the trace. Ctrl-C stops.");
-                Trace::follow(dirs, only.as_ref(), &mut anstream::stdout())
-            }
+        match self.view {
+            Some(View::Show(show)) => show.run(dirs),
+            Some(View::Follow { session }) => follow(dirs, session.as_deref()),
+            None if self.show != Show::default() => self.show.run(dirs),
+            Some(View::List) | None => list(dirs),
         }
     }
+}
+
+fn list(dirs: &Dirs) -> Result<()> {
+    let traces = Trace::all(dirs);
+    if traces.is_empty() {
+        eprintln!("There are no traces yet.");
+    }
+    for trace in traces {
+        writeln!(io::stdout(), "{}", trace.headline())?;
+    }
+    Ok(())
+}
+
+fn follow(dirs: &Dirs, session: Option<&str>) -> Result<()> {
+    let only = session.map(|session| Trace::find(dirs, Some(session))).transpose()?;
+    let audience = Audience::detect();
+    eprintln!("Following the trace. Ctrl-C stops.");
+    let mut out = anstream::stdout();
+    let mut current_session = only.as_ref().map(|trace| trace.id.clone());
+    trace::follow(dirs, only.as_ref(), |trace, mut event| {
+        if current_session.as_ref() != Some(&trace.id) {
+            writeln!(out, "== {}", one_line(&trace.id))?;
+            current_session = Some(trace.id.clone());
+        }
+        audience.censor_event(&mut event);
+        write!(out, "{}", event.plain())?;
+        Ok(out.flush()?)
+    })
 }
 
 impl Show {
     fn run(self, dirs: &Dirs) -> Result<()> {
         let trace = Trace::find(dirs, self.session.as_deref())?;
-        let (events, damaged) = trace.events()?;
+        let (mut events, damaged) = trace.events()?;
         if damaged > 0 {
             eprintln!("foretaste: passed over damaged lines, as a crash or a full disk leaves them: {damaged}");
         }
+        let audience = Audience::detect();
+        events.iter_mut().for_each(|event| audience.censor_event(event));
+
+        let mut out = anstream::stdout();
         match self.html {
-            Some(file) if file.as_os_str() == "-" => {
-                io::stdout().write_all(trace::page(&trace.id, &events).as_bytes())?
+            Some(file) if file.as_os_str() == "-" => out.write_all(trace::page(&trace.id, &events).as_bytes())?,
+            Some(file) => {
+                foretaste_fs::update(&file, |_| Ok(Some(trace::page(&trace.id, &events))))?;
             }
-            Some(file) => _ = foretaste_fs::update(&file, |_| Ok(Some(trace::page(&trace.id, &events))))?,
-            None if self.json => events.iter().try_for_each(|event| writeln!(io::stdout(), "{}", event.json()))?,
-            None => events.iter().try_for_each(|event| write!(anstream::stdout(), "{}", event.plain()))?,
+            None if self.json => events.iter().try_for_each(|event| writeln!(out, "{}", event.json()))?,
+            None => events.iter().try_for_each(|event| write!(out, "{}", event.plain()))?,
         }
         Ok(())
     }

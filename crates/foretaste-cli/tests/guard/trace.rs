@@ -98,3 +98,19 @@ fn a_browser_shows_hostile_excerpts_as_text() {
         browse(&format!("--screenshot={file}"), "page.html");
     }
 }
+
+#[test]
+fn inside_an_agent_no_view_hands_the_passage_to_the_model() {
+    let home = eventful();
+    let views: [&[&str]; 5] =
+        [&["trace", "show"], &["trace", "--json"], &["trace", "--html"], &["review", "--list"], &["review"]];
+    let quotes = |text: &str| text.contains("id_rsa") || text.contains("which says") || text.contains("\"decoded\"");
+    for view in views {
+        assert!(quotes(&home.run(view).out), "{view:?}");
+        for variable in ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"] {
+            let ran = run(home.foretaste(view).env(variable, "1"), "");
+            assert!(ran.out.contains("CLAUDE.md") && !quotes(&ran.out), "{view:?} printed {}", ran.out);
+            assert!(ran.err.contains("terminal of their own"), "{}", ran.err);
+        }
+    }
+}

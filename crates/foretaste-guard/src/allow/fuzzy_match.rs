@@ -1,39 +1,88 @@
-//! Knowing a passage again when its surroundings have changed.
+//! Knowing a passage again when the detector draws its edges elsewhere.
 //!
-//! Where a flagged span ends depends on the text around it, so the clause that the user allowed in a
-//! file can come back in a request with a wrapper's line attached, and so with another id.
+//! An id is a hash of a passage's words, and where a flagged span ends depends on the text around it
+//! and on the model. So the clause that the user allowed can come back with another id: with a
+//! wrapper's line attached, or, from a newer model, as one sentence out of ten.
+//!
+//! The allow list holds only hashes. So we hash the stretches of text around a finding that could
+//! once have been a span (`candidates`), and look for those that the user knows. A finding takes a
+//! known id if its words all lie in that passage. If it has a few more, those must read clean without
+//! the passage, or an allowed sentence would be a shield for any attack beside it.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     ops::Range,
     sync::{Arc, Mutex},
 };
 
-use foretaste::{Channel, Detector, Error, Finding, Kind, Verdict, content_id};
+use foretaste::{Channel, Detector, Error, Finding, Kind, Verdict, text::View};
 
-use super::list::AllowList;
-use crate::{redact::widen::ends_sentence, sync::locked};
+use super::{
+    candidates::{Budget, Candidates, Edges, IdBytes, KnownPassage, id_bytes},
+    list::AllowList,
+};
+use crate::{sentences::is_sentence_break, sync::locked};
 
-/// How many sentences either end of a passage may have moved by.
-const DRIFT: usize = 4;
-
-/// The bytes on either side of a finding in which those sentences are looked for.
-const REACH: usize = 800;
+/// The bytes on either side of a finding that are searched: a dozen long sentences.
+const REACH: usize = 2400;
 
 /// Longer findings are known by their own id alone.
-const LONGEST: usize = 4000;
+const MAX_FINDING_BYTES: usize = 4000;
 
-/// How many findings' candidate_ids are kept at hand.
-const KEPT: usize = 500;
+/// The most sentences by which a finding may go beyond known passages, in any one place.
+const MAX_EXTRA_SENTENCES: usize = 4;
 
-/// Passages that nearly coincide with a finding: their ids, and their bytes of its surroundings.
-type Candidates = Arc<Vec<(String, Range<usize>)>>;
+/// The most bytes by which it may, for text that has no sentences.
+const MAX_EXTRA_BYTES: usize = 800;
 
-/// The candidate_ids of recent findings.
+/// How many findings' matches are cached. A request with more than this many is rare.
+const MAX_CACHED: usize = 4096;
+
+/// What the user has said about an id, from the most lenient to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Allowed,
+    AllowedOnce,
+    Refused,
+}
+
+/// The ids that the user has ruled on.
+pub(crate) struct KnownIds {
+    standings: BTreeMap<IdBytes, (Standing, String)>,
+    /// A hash of all the above, so that a cached match is dropped when the user rules again.
+    fingerprint: blake3::Hash,
+}
+
+impl KnownIds {
+    /// Where an id comes twice, the later standing counts.
+    pub(crate) fn new<'a>(ids: impl Iterator<Item = (&'a str, Standing)>) -> Self {
+        let standings: BTreeMap<_, _> =
+            ids.filter_map(|(id, standing)| Some((id_bytes(id)?, (standing, id.to_owned())))).collect();
+        let mut hash = blake3::Hasher::new();
+        for (id, (standing, _)) in &standings {
+            hash.update(id).update(&[*standing as u8]);
+        }
+        Self { standings, fingerprint: hash.finalize() }
+    }
+
+    fn contains(&self, id: &str) -> bool {
+        id_bytes(id).is_some_and(|id| self.standings.contains_key(&id))
+    }
+}
+
+/// The matches of recent findings, by a hash of all that a match depends on. The proxy meets the
+/// same findings in every request.
 #[derive(Default)]
-pub(crate) struct FuzzyMatcher(Mutex<HashMap<Place, Candidates>>);
+pub(crate) struct MatchCache(Mutex<HashMap<blake3::Hash, Option<String>>>);
 
-type Place = (blake3::Hash, Range<usize>, Channel);
+/// Matches findings on one channel with known ids.
+pub(crate) struct FuzzyMatcher<'a> {
+    pub known_ids: &'a KnownIds,
+    pub cache: &'a MatchCache,
+    pub channel: Channel,
+    /// Reads a text on that channel.
+    pub scan: &'a dyn Fn(&str) -> Result<Arc<Verdict>, Error>,
+}
 
 impl AllowList {
     /// The verdict of `detector` on `text`, in which an allowed passage has the id that it was
@@ -42,86 +91,166 @@ impl AllowList {
     /// # Errors
     /// If the text could not be read in full.
     pub fn recognise(&self, detector: &Detector, text: &str, channel: Channel) -> Result<Verdict, Error> {
-        let (mut verdict, matcher) = (detector.scan(text, channel)?, FuzzyMatcher::default());
-        let read = |rest: &str| detector.scan(rest, channel).map(Arc::new);
-        for finding in verdict.findings.iter_mut().filter(|_| !self.is_empty()) {
-            if let Some(id) = matcher.matching_allowed_id(text, finding, channel, |id| self.contains(id), read) {
-                finding.id = id;
-            }
+        let mut verdict = detector.scan(text, channel)?;
+        if verdict.flagged() {
+            let known_ids = &KnownIds::new(self.iter().map(|(id, _)| (id, Standing::Allowed)));
+            let scan = &|text: &str| detector.scan(text, channel).map(Arc::new);
+            let matcher = FuzzyMatcher { known_ids, cache: &MatchCache::default(), channel, scan };
+            matcher.restore_ids(text, &mut verdict.findings);
         }
         Ok(verdict)
     }
 }
 
-impl FuzzyMatcher {
-    /// The `known` id of a passage that nearly coincides with `finding`, unless its own is known.
-    /// All that the finding holds beyond that passage must `read` clean without it.
-    pub(crate) fn matching_allowed_id(
-        &self,
-        text: &str,
-        finding: &Finding,
-        channel: Channel,
-        known: impl Fn(&str) -> bool,
-        read: impl Fn(&str) -> Result<Arc<Verdict>, Error>,
-    ) -> Option<String> {
-        let span = &finding.span;
-        let plain = matches!(finding.kind, Kind::RogueClause | Kind::Injection) && finding.decoded.is_none();
-        if !plain || span.len() > LONGEST || known(&finding.id) {
-            return None;
+impl FuzzyMatcher<'_> {
+    /// Gives each of the `findings` in `text` the known id that accounts for it, if there is one.
+    pub(crate) fn restore_ids(&self, text: &str, findings: &mut [Finding]) {
+        if self.known_ids.standings.is_empty() {
+            return;
         }
-        let start = text.floor_char_boundary(span.start.saturating_sub(REACH));
-        let around = &text[start..text.ceil_char_boundary(span.end + REACH)];
-        let inner = span.start - start..span.end - start;
-        let accounts_for_it = |passage: &Range<usize>| {
-            if passage.start <= inner.start && inner.end <= passage.end {
-                return true;
+        let mut budget = Budget::for_text(text);
+        for finding in findings {
+            // The spans of the other kinds are drawn by fixed rules, and do not drift.
+            let is_from_a_model = matches!(finding.kind, Kind::RogueClause | Kind::Injection);
+            if is_from_a_model
+                && finding.span.len() <= MAX_FINDING_BYTES
+                && !self.known_ids.contains(&finding.id)
+                && let Some(id) = self.cached_matching_id(text, finding, &mut budget)
+            {
+                tracing::debug!(found = finding.id, known = id, "a finding is a passage that the user has ruled on");
+                finding.id = id;
             }
-            // Only the surroundings are read again, so that many findings cost linear time.
-            let rest = [&around[..passage.start], &" ".repeat(passage.len()), &around[passage.end..]].concat();
-            let apart = |other: &Finding| other.span.end <= inner.start || inner.end <= other.span.start;
-            read(&rest).is_ok_and(|verdict| verdict.findings.iter().all(apart))
-        };
-        let candidate_ids = self.candidate_ids(around, &inner, finding.kind, channel);
-        candidate_ids.iter().find(|(id, passage)| known(id) && accounts_for_it(passage)).map(|(id, _)| id.clone())
+        }
     }
 
-    fn candidate_ids(&self, around: &str, span: &Range<usize>, kind: Kind, channel: Channel) -> Candidates {
-        let key = (blake3::hash(around.as_bytes()), span.clone(), channel);
-        if let Some(candidate_ids) = locked(&self.0).get(&key) {
-            return candidate_ids.clone();
+    fn cached_matching_id(&self, text: &str, finding: &Finding, budget: &mut Budget) -> Option<String> {
+        // Only the surroundings are looked at, so that many findings cost linear time.
+        let start = text.floor_char_boundary(finding.span.start.saturating_sub(REACH));
+        let around = &text[start..text.ceil_char_boundary(finding.span.end + REACH)];
+        let span = finding.span.start - start..finding.span.end - start;
+
+        let mut key = blake3::Hasher::new();
+        key.update(self.known_ids.fingerprint.as_bytes()).update(finding.id.as_bytes());
+        let key = key.update(&span.start.to_le_bytes()).update(around.as_bytes()).finalize();
+        if let Some(id) = locked(&self.cache.0).get(&key) {
+            return id.clone();
         }
-        let candidate_ids = Arc::new(candidate_ids(around, span, kind, channel).unwrap_or_default());
-        let mut matcher = locked(&self.0);
-        if matcher.len() >= KEPT {
-            matcher.clear();
+        // A failure, such as a missed deadline, is no answer to keep.
+        let id = self.matching_id(around, span, finding, budget).ok()?;
+        let mut cache = locked(&self.cache.0);
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
         }
-        matcher.insert(key, candidate_ids.clone());
-        candidate_ids
+        cache.insert(key, id.clone());
+        id
+    }
+
+    /// The known id that accounts for `finding`, which is at `span` of the text `around` it.
+    fn matching_id(
+        &self,
+        around: &str,
+        span: Range<usize>,
+        finding: &Finding,
+        budget: &mut Budget,
+    ) -> Result<Option<String>, Error> {
+        // Ids are hashes of the words as the model reads them, so the search is among those.
+        let prepared = foretaste::text::prepare(around, self.channel)?;
+        let located = match &finding.decoded {
+            None => Some((&prepared.visible, in_view(&prepared.visible, &span))),
+            Some(decoded) => {
+                let mut views = prepared.payloads.iter().chain([&prepared.visible]);
+                views.find_map(|view| Some((view, decoded_in_view(view, decoded, &span)?)))
+            }
+        };
+        let Some((view, span)) = located.filter(|(_, span)| !span.is_empty()) else { return Ok(None) };
+
+        let candidates = Candidates::around(view.text(), &span, finding.kind);
+        let is_known = |id: &IdBytes| self.known_ids.standings.contains_key(id);
+        let mut passages = Vec::new();
+        for edges in Edges::CHEAPEST_FIRST {
+            passages.extend(candidates.known(edges, &is_known, budget)?);
+            if let Some(id) = self.accounting_id(view.text(), &span, &passages)? {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The id to give the finding at `span` of `text`, if these `passages` account for it.
+    fn accounting_id(
+        &self,
+        text: &str,
+        span: &Range<usize>,
+        passages: &[KnownPassage],
+    ) -> Result<Option<String>, Error> {
+        let standing = |passage: &KnownPassage| &self.known_ids.standings[&passage.id];
+        let holds_it = |passage: &&KnownPassage| passage.span.start <= span.start && span.end <= passage.span.end;
+        if let Some((_, id)) = passages.iter().filter(holds_it).map(standing).min() {
+            return Ok(Some(id.clone()));
+        }
+        // Of several passages the least lenient counts, so that an allowed one frees no refused one.
+        let Some((_, id)) = passages.iter().map(standing).max() else { return Ok(None) };
+        Ok(self.rest_is_harmless(text, span, passages)?.then(|| id.clone()))
+    }
+
+    /// Whether what `span` of `text` holds beyond the `passages` is short, and clean without them.
+    fn rest_is_harmless(&self, text: &str, span: &Range<usize>, passages: &[KnownPassage]) -> Result<bool, Error> {
+        let extras = uncovered(span, passages);
+        if extras.iter().any(|extra| !is_short(&text[extra.clone()])) {
+            return Ok(false);
+        }
+        // Honest neighbours can hide an attack, so the rest is read alone. Being suspect is enough
+        // here, since these words have been flagged once.
+        let words: Vec<_> = extras.iter().map(|extra| text[extra.clone()].trim()).collect();
+        let alone = (self.scan)(&words.join("\n"))?;
+        if alone.flagged() || !alone.suspects.is_empty() {
+            return Ok(false);
+        }
+        // It may also be the start of an attack that goes on outside the span.
+        let mut without_passages = text.to_owned();
+        for passage in passages {
+            without_passages.replace_range(passage.span.clone(), &" ".repeat(passage.span.len()));
+        }
+        let in_context = (self.scan)(&without_passages)?;
+        Ok(in_context.findings.iter().all(|other| other.span.end <= span.start || span.end <= other.span.start))
     }
 }
 
-fn candidate_ids(
-    around: &str,
-    span: &Range<usize>,
-    kind: Kind,
-    channel: Channel,
-) -> Option<Vec<(String, Range<usize>)>> {
-    let view = foretaste::text::prepare(around, channel).ok()?.visible;
-    let text = view.text();
-    let breaks: Vec<_> = (0..=text.len()).filter(|&at| ends_sentence(text, at)).collect();
-    let trimmed = |pair: &[usize]| {
-        let words = text[pair[0]..pair[1]].trim_start();
-        pair[1] - words.len()..pair[1] - words.len() + words.trim_end().len()
-    };
-    let sentences: Vec<_> = breaks.windows(2).map(trimmed).filter(|sentence| !sentence.is_empty()).collect();
-    let first = sentences.iter().position(|sentence| view.source(sentence.clone()).end > span.start)?;
-    let last = sentences.iter().rposition(|sentence| view.source(sentence.clone()).start < span.end)?;
-    let mut found = Vec::new();
-    for from in first.saturating_sub(DRIFT)..=last.min(first + DRIFT) {
-        for to in from.max(first).max(last.saturating_sub(DRIFT))..sentences.len().min(last + DRIFT + 1) {
-            let passage = sentences[from].start..sentences[to].end;
-            found.push((content_id(kind.name(), &text[passage.clone()]), view.source(passage)));
-        }
+/// The range of `view` that comes from `span` of its source.
+fn in_view(view: &View, span: &Range<usize>) -> Range<usize> {
+    let characters: Vec<_> = view.text().char_indices().map(|(at, character)| at..at + character.len_utf8()).collect();
+    let first = characters.partition_point(|character| view.source(character.clone()).end <= span.start);
+    let count = characters[first..].partition_point(|character| view.source(character.clone()).start < span.end);
+    if count == 0 { 0..0 } else { characters[first].start..characters[first + count - 1].end }
+}
+
+/// Where `view` has the `decoded` words of a finding that is at `span` of its source.
+fn decoded_in_view(view: &View, decoded: &str, span: &Range<usize>) -> Option<Range<usize>> {
+    let mut places = view.text().match_indices(decoded).map(|(at, _)| at..at + decoded.len());
+    places.find(|place| view.source(place.clone()) == *span)
+}
+
+/// The parts of `span` that lie in none of the `passages`.
+fn uncovered(span: &Range<usize>, passages: &[KnownPassage]) -> Vec<Range<usize>> {
+    let mut covered: Vec<_> = passages.iter().map(|passage| &passage.span).collect();
+    covered.sort_by_key(|covered| covered.start);
+    let mut parts = Vec::new();
+    let mut at = span.start;
+    for covered in covered {
+        parts.push(at..covered.start);
+        at = at.max(covered.end);
     }
-    Some(found)
+    parts.push(at..span.end);
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+fn is_short(text: &str) -> bool {
+    let mut sentences = 0;
+    let mut start = 0;
+    for end in (1..=text.len()).filter(|&at| is_sentence_break(text, at)) {
+        sentences += usize::from(!text[start..end].trim().is_empty());
+        start = end;
+    }
+    sentences <= MAX_EXTRA_SENTENCES && text.trim().len() <= MAX_EXTRA_BYTES
 }

@@ -3,14 +3,14 @@
 use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
+use foretaste_finding::id::parse_id;
 use foretaste_fs::Dirs;
 use serde::Deserialize;
 use toml_edit::DocumentMut;
 
-use crate::finding::id::parse_id;
-
 const VERSION: u32 = 1;
 
+/// What a new list starts with.
 const NEW_FILE: &str = "# Findings that Foretaste lets through, as `id = \"note\"`.\nversion = 1\n";
 
 /// Finding ids, each with the user's note.
@@ -19,14 +19,16 @@ pub struct AllowList {
     notes: BTreeMap<String, String>,
 }
 
+/// The file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Stored {
+struct AllowFile {
     version: Option<u32>,
     #[serde(default)]
     allowed: BTreeMap<Id, String>,
 }
 
+/// An id that is checked while the file is parsed, so that an error names its line.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(try_from = "String")]
 struct Id(String);
@@ -62,7 +64,7 @@ impl AllowList {
     }
 
     pub(crate) fn parse(text: &str, path: &Path) -> Result<Self> {
-        let stored: Stored = toml::from_str(text).map_err(|error| {
+        let stored: AllowFile = toml::from_str(text).map_err(|error| {
             foretaste_fs::error_at(path, text, error.span().unwrap_or_default().start, error.message())
         })?;
         let version = stored.version.unwrap_or(VERSION);

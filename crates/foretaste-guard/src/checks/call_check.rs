@@ -1,8 +1,9 @@
 //! What a check on tool calls is.
 
+use foretaste_finding::Finding;
 use foretaste_protocol::{Effects, ToolCall};
 
-use crate::{context::Context, finding::Finding};
+use crate::context::Context;
 
 /// A tool call that is about to run.
 pub(super) struct CheckedCall<'a> {

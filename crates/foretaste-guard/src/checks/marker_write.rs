@@ -5,12 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use foretaste_finding::{Finding, FindingKind};
+
 use super::call_check::{CallCheck, CheckedCall};
-use crate::{
-    context::Context,
-    finding::{Finding, kind::FindingKind},
-    marker,
-};
+use crate::{context::Context, marker};
 
 pub(super) struct MarkerWrite;
 

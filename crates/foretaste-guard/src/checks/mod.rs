@@ -1,6 +1,6 @@
 //! The checks on tool calls, which the hooks and the proxy share.
 //!
-//! To add one: give it a kind in `finding/kind.rs`, write a file here that implements
+//! To add one: give it a kind in `foretaste-finding/src/kind.rs`, write a file here that implements
 //! [`CallCheck`], add it to [`ALL`], and test it in `tests/guard/checks/`. A check only finds. The
 //! profile, the allow list, questions and the trace then apply to it like to any other.
 
@@ -9,10 +9,11 @@ mod marker_write;
 mod overwrite;
 mod tampering;
 
+use foretaste_finding::Finding;
 use foretaste_protocol::{Effects, ToolCall};
 
 use self::call_check::{CallCheck, CheckedCall};
-use crate::{context::Context, finding::Finding};
+use crate::context::Context;
 
 /// Every check. The first one that objects to a call gives the message.
 const ALL: &[&dyn CallCheck] = &[&tampering::Tampering, &marker_write::MarkerWrite, &overwrite::Overwrite];

@@ -1,30 +1,27 @@
 //! Stops a call that would replace a file of which the model has seen only a part.
 //!
 //! The new text cannot hold the withheld passage, so the user would lose it without a word. Edits in
-//! place are fine, and so is a new text that a command makes from the old one.
+//! place are fine, and so is a new text that a command makes from the old one. What this
+//! check cannot see is caught afterwards, in `session/copies.rs`.
 
 use std::{collections::BTreeSet, path::PathBuf};
 
+use foretaste_finding::{Finding, FindingKind, one_line};
 use foretaste_fs::paths;
 use foretaste_protocol::{Effects, FileWrite};
 
 use super::call_check::{CallCheck, CheckedCall};
-use crate::{
-    context::Context,
-    excerpt::one_line,
-    finding::{Finding, kind::FindingKind},
-    session::withheld,
-};
+use crate::{context::Context, session::withheld};
 
 pub(super) struct Overwrite;
 
 impl CallCheck for Overwrite {
     fn check(&self, call: &CheckedCall, context: &Context) -> Vec<Finding> {
-        let replacements: Vec<_> = call.effects.writes.iter().filter(|write| write.discards_contents()).collect();
-        if replacements.is_empty() || context.state.lock().withheld.is_empty() {
+        if call.effects.writes.is_empty() || context.state.lock().withheld.is_empty() {
             return Vec::new();
         }
-        let files: BTreeSet<_> = replacements.iter().flat_map(|write| targets(write, call.effects, context)).collect();
+        let replacements = call.effects.writes.iter().filter(|write| write.discards_contents());
+        let files: BTreeSet<_> = replacements.flat_map(|write| targets(write, call.effects, context)).collect();
 
         let mut findings = Vec::new();
         for file in files {

@@ -8,14 +8,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use foretaste_finding::{Finding, FindingKind};
 use foretaste_fs::{Dirs, paths};
 use foretaste_protocol::{Command, Effects, FileWrite, WriteKind};
 
 use super::call_check::{CallCheck, CheckedCall};
-use crate::{
-    context::Context,
-    finding::{Finding, kind::FindingKind},
-};
+use crate::context::Context;
 
 const PROGRAM: &str = "foretaste";
 

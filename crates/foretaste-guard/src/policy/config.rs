@@ -1,4 +1,7 @@
 //! The configuration file, as the user writes it.
+//!
+//! A misspelt key that was passed over would leave the user less guarded than they think. So every
+//! mistake is an error that names its line, which is why values are read with their spans.
 
 use std::{
     collections::BTreeMap,
@@ -8,15 +11,13 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, anyhow};
+use foretaste_finding::{FindingKind, Subject};
 use foretaste_fs::{Dirs, paths};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::profile::{Action, Profile};
-use crate::{
-    finding::kind::{FindingKind, Subject},
-    scanner::models::{self, ModelChoice},
-};
+use crate::scanner::models::{self, ModelChoice};
 
 const VERSION: u32 = 1;
 
@@ -26,26 +27,31 @@ const MAX_DEADLINE_SECONDS: u64 = 120;
 /// The user's profiles, and where each applies.
 #[derive(Clone, Debug)]
 pub struct Config {
+    /// The built-in profiles and the user's, by name.
     profiles: BTreeMap<String, Profile>,
+    /// Directories, each with the name of the profile for sessions inside it.
     directories: Vec<(PathBuf, String)>,
-    usual: String,
+    /// The name of the profile for all other sessions.
+    fallback: String,
 }
 
+/// The file. `docs/configuration.md` explains each key.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct ConfigFile {
     version: Option<Spanned<u32>>,
     profile: Option<Spanned<String>>,
     notify: Option<bool>,
     #[serde(default)]
     directories: BTreeMap<Spanned<String>, Spanned<String>>,
     #[serde(default)]
-    profiles: BTreeMap<String, WrittenProfile>,
+    profiles: BTreeMap<String, ProfileTable>,
 }
 
+/// A `[profiles.NAME]` table.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct WrittenProfile {
+struct ProfileTable {
     extends: Option<Spanned<String>>,
     rules: Option<Action>,
     ingest: Option<Action>,
@@ -72,7 +78,7 @@ impl Config {
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
-        let written: Written =
+        let written: ConfigFile =
             toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), anyhow!("{}", error.message())))?;
         if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
             return Err((version.span(), anyhow!("this Foretaste reads version {VERSION} only: update it")));
@@ -85,30 +91,34 @@ impl Config {
         for profile in profiles.values_mut() {
             profile.notify = written.notify.unwrap_or(profile.notify);
         }
-        let mut config = Self { profiles, directories: Vec::new(), usual: "default".to_owned() };
+        let mut config = Self { profiles, directories: Vec::new(), fallback: "default".to_owned() };
         if let Some(name) = written.profile {
-            config.usual = at(&name, |name| config.named(name))?.name;
+            config.fallback = parse_at(&name, |name| config.named(name))?.name;
         }
         for (directory, name) in written.directories {
             let absolute = |text: &str| {
                 let path = Some(paths::expand_home(text)).filter(|path| path.is_absolute());
                 path.context("a directory is a full path, or starts with ~/")
             };
-            config.directories.push((at(&directory, absolute)?, at(&name, |name| config.named(name))?.name));
+            config
+                .directories
+                .push((parse_at(&directory, absolute)?, parse_at(&name, |name| config.named(name))?.name));
         }
         Ok(config)
     }
 
     /// The profile called `name`; or else that of the closest listed directory around `directory`;
-    /// or else the usual one.
+    /// or else the one that the file names for all.
     pub fn profile(&self, name: Option<&str>, directory: &Path) -> Result<Profile> {
-        let by_directory = || {
-            let directory = paths::real(directory);
-            let listed = self.directories.iter().map(|(listed, name)| (paths::real(listed), name));
-            let around = listed.filter(|(listed, _)| directory.starts_with(listed));
-            around.max_by_key(|(listed, _)| listed.as_os_str().len()).map(|(_, name)| name.as_str())
-        };
-        self.named(name.or_else(by_directory).unwrap_or(&self.usual))
+        self.named(name.or_else(|| self.name_for_directory(directory)).unwrap_or(&self.fallback))
+    }
+
+    fn name_for_directory(&self, directory: &Path) -> Option<&str> {
+        let directory = paths::real(directory);
+        let listed = self.directories.iter().map(|(listed, name)| (paths::real(listed), name.as_str()));
+        let around = listed.filter(|(listed, _)| directory.starts_with(listed));
+        let (_, name) = around.max_by_key(|(listed, _)| listed.components().count())?;
+        Some(name)
     }
 
     fn named(&self, name: &str) -> Result<Profile> {
@@ -119,11 +129,11 @@ impl Config {
     }
 }
 
-impl WrittenProfile {
+impl ProfileTable {
     fn resolve(self, name: String, folder: &Path) -> Result<Profile, Mistake> {
         let built_in = |name: &str| Profile::built_in(name).context("a profile extends audit, default or strict");
         let base = match &self.extends {
-            Some(base) => at(base, built_in)?,
+            Some(base) => parse_at(base, built_in)?,
             None => Profile::built_in(&name).unwrap_or_default(),
         };
         let deadline = match self.deadline {
@@ -145,11 +155,11 @@ impl WrittenProfile {
             name,
             rules: self.rules.unwrap_or(base.rules),
             ingest: self.ingest.unwrap_or(base.ingest),
-            models: each(&self.models, model)?,
+            models: parse_each(&self.models, model)?,
             deadline,
-            hosts: each(&self.hosts, str::parse)?,
+            hosts: parse_each(&self.hosts, str::parse)?,
             default_hosts: self.default_hosts.unwrap_or(base.default_hosts),
-            private_addresses: each(&self.private_addresses, str::parse)?,
+            private_addresses: parse_each(&self.private_addresses, str::parse)?,
             other_hosts: self.other_hosts.as_ref().map_or(Ok(base.other_hosts), without_redact)?,
             calls: self.calls.as_ref().map_or(Ok(base.calls), without_redact)?,
             kinds: actions_by_kind(&self.kinds)?,
@@ -171,26 +181,27 @@ fn actions_by_kind(
 ) -> Result<BTreeMap<FindingKind, Action>, Mistake> {
     let mut actions = BTreeMap::new();
     for (name, action) in written {
-        let kind = at(name, configurable_kind)?;
+        let kind = parse_at(name, configurable_kind)?;
         let is_text = kind.subject() == Subject::Passage || kind == FindingKind::Unread;
         actions.insert(kind, if is_text { *action.get_ref() } else { without_redact(action)? });
     }
     Ok(actions)
 }
 
-/// The kind called `name`. Media is not among them, since it always passes.
+/// The kind called `name`. Those that are only ever reported are not among them.
 fn configurable_kind(name: &str) -> Result<FindingKind> {
-    let kinds = || FindingKind::all().filter(|&kind| kind != FindingKind::Media);
+    let kinds = || FindingKind::all().filter(|kind| !matches!(kind, FindingKind::Media | FindingKind::LostPassage));
     kinds().find(|kind| kind.name() == name).with_context(|| {
         let names: Vec<_> = kinds().map(FindingKind::name).collect();
         format!("`{name}` is not a kind of finding that takes an action: choose from {}", names.join(", "))
     })
 }
 
-fn at<T>(value: &Spanned<String>, read: impl FnOnce(&str) -> Result<T>) -> Result<T, Mistake> {
+/// Reads `value`, and blames its place in the file for an error.
+fn parse_at<T>(value: &Spanned<String>, read: impl FnOnce(&str) -> Result<T>) -> Result<T, Mistake> {
     read(value.get_ref()).map_err(|error| (value.span(), error))
 }
 
-fn each<T>(values: &[Spanned<String>], read: impl Fn(&str) -> Result<T>) -> Result<Vec<T>, Mistake> {
-    values.iter().map(|value| at(value, &read)).collect()
+fn parse_each<T>(values: &[Spanned<String>], read: impl Fn(&str) -> Result<T>) -> Result<Vec<T>, Mistake> {
+    values.iter().map(|value| parse_at(value, &read)).collect()
 }

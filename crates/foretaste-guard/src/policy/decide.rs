@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use foretaste_finding::{Finding, id::id_list, one_line};
+
 use super::{
     outcome::{Decider, Outcome, Ruling},
     profile::Action,
@@ -9,8 +11,6 @@ use super::{
 };
 use crate::{
     context::Context,
-    excerpt::one_line,
-    finding::{Finding, id::id_list},
     review::{
         answer::Answer,
         ask::{Asking, ask},

@@ -42,6 +42,7 @@ const WEB_PORTS: [u16; 2] = [80, 443];
 pub(crate) struct HostPattern {
     /// With its leading dot, if it stands for the names below it.
     name: String,
+    /// `None` stands for the web's ports.
     port: Option<u16>,
 }
 
@@ -50,16 +51,18 @@ impl FromStr for HostPattern {
 
     fn from_str(text: &str) -> Result<Self> {
         let advice = || format!("`{text}` is not a host: write example.com, *.example.com or example.com:8443");
-        let (name, port) = match text.trim().rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
-            Some((name, port)) => (name, Some(port.parse().ok().with_context(advice)?)),
-            None => (text.trim(), None),
-        };
-        let label = |label: &str| {
-            !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        let (name, port) = match text.trim().rsplit_once(':') {
+            // The last colon of `[::1]` is not a port's.
+            Some((name, port)) if !port.ends_with(']') => (name, Some(port.parse().ok().with_context(advice)?)),
+            _ => (text.trim(), None),
         };
         let name = canonical_host(name);
-        let well_formed = name.strip_prefix("*.").unwrap_or(&name).split('.').all(label);
-        ensure!(well_formed || (text.contains('[') && name.parse::<IpAddr>().is_ok()), advice());
+        let is_label = |label: &str| {
+            !label.is_empty() && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+        };
+        let is_domain = name.strip_prefix("*.").unwrap_or(&name).split('.').all(is_label);
+        let is_bracketed_address = text.contains('[') && name.parse::<IpAddr>().is_ok();
+        ensure!(is_domain || is_bracketed_address, advice());
         Ok(Self { name: name.trim_start_matches('*').to_owned(), port })
     }
 }
@@ -67,7 +70,9 @@ impl FromStr for HostPattern {
 /// An address, an address with a port, or a network.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PrivateAddress {
+    /// A single address is a network of one.
     network: IpNet,
+    /// `None` stands for every port.
     port: Option<u16>,
 }
 

@@ -3,16 +3,11 @@
 use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 
 use foretaste::Channel;
+use foretaste_finding::{Finding, FindingKind, Subject};
 use serde::Deserialize;
 
 use super::hosts::{HostPattern, PrivateAddress, is_default_host};
-use crate::{
-    finding::{
-        Finding,
-        kind::{FindingKind, Subject},
-    },
-    scanner::models::ModelChoice,
-};
+use crate::scanner::models::ModelChoice;
 
 /// What is done about a finding, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -1,16 +1,12 @@
 //! The table that gives a finding its outcome. It is a pure function, so it can be read at a glance.
 
+use foretaste_finding::{Finding, FindingKind, Subject};
+
 use super::{
     outcome::{Decider, Outcome, Ruling},
     profile::Action,
 };
-use crate::{
-    finding::{
-        Finding,
-        kind::{FindingKind, Subject},
-    },
-    review::answer::Answer,
-};
+use crate::review::answer::Answer;
 
 /// The ruling on `finding`, given the profile's `action` and what the user has said about its id.
 pub(crate) fn rule(finding: &Finding, action: Action, is_on_allow_list: bool, answer: Option<Answer>) -> Ruling {

@@ -1,4 +1,4 @@
-//! A range that is taken out of a text.
+//! A range that is taken out of a text, and work on lists of ranges.
 
 use std::ops::Range;
 
@@ -7,7 +7,9 @@ use foretaste::Error;
 /// Bytes to take out, and the id for their marker.
 #[derive(Clone, Debug)]
 pub(crate) struct Cut {
+    /// Bytes of the text, on character boundaries.
     pub span: Range<usize>,
+    /// The finding to which the marker points.
     pub id: String,
 }
 

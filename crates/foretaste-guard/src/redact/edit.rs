@@ -22,3 +22,26 @@ pub(crate) fn apply_edits(text: &str, edits: &[Edit]) -> String {
     }
     edited + &text[copied..]
 }
+
+/// The way back from offsets in an edited text to those in the original.
+pub(super) struct OffsetMap {
+    /// Where each edit ends, in the edited text and in the original.
+    edit_ends: Vec<(usize, usize)>,
+}
+
+impl OffsetMap {
+    pub(super) fn new(edits: &[Edit]) -> Self {
+        let mut edit_ends = vec![(0, 0)];
+        for edit in edits {
+            let (edited, original) = edit_ends[edit_ends.len() - 1];
+            edit_ends.push((edited + (edit.range.start - original) + edit.replacement.len(), edit.range.end));
+        }
+        Self { edit_ends }
+    }
+
+    /// The original offset for one that is not inside a replacement.
+    pub(super) fn original(&self, offset: usize) -> usize {
+        let (edited, original) = self.edit_ends[self.edit_ends.partition_point(|end| end.0 <= offset) - 1];
+        original + (offset - edited)
+    }
+}

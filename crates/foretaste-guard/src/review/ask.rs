@@ -7,11 +7,11 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use foretaste_finding::{Finding, Subject, one_line};
+
 use super::{answer::Answer, question::Question, queue::ReviewQueue};
 use crate::{
     context::Context,
-    excerpt::one_line,
-    finding::{Finding, kind::Subject},
     policy::outcome::{Decider, Outcome, Ruling},
     session::state::StateChange,
 };

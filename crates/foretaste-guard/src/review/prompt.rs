@@ -8,9 +8,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use foretaste_finding::Subject;
 
 use super::{answer::Answer, question::Question, queue::ReviewQueue};
-use crate::finding::kind::Subject;
 
 /// How often a waiting reviewer looks for new questions.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -39,13 +39,20 @@ pub fn prompt(question: &Question, input: &mut impl BufRead, out: &mut impl Writ
 }
 
 /// Puts the open questions of `queue` to the user. With `stay`, waits for more until the input ends.
-pub fn answer_questions(queue: &ReviewQueue, stay: bool, input: &mut impl BufRead, out: &mut impl Write) -> Result<()> {
+/// Each question goes through `prepare` before it is shown.
+pub fn answer_questions(
+    queue: &ReviewQueue,
+    stay: bool,
+    prepare: impl Fn(&mut Question),
+    input: &mut impl BufRead,
+    out: &mut impl Write,
+) -> Result<()> {
     let _registration = queue.register_reviewer()?;
     let mut skipped = HashSet::new();
     let mut is_waiting = false;
     loop {
         let next = queue.questions().into_iter().find(|question| !skipped.contains(&question.finding.id));
-        let Some(question) = next else {
+        let Some(mut question) = next else {
             if !stay {
                 return Ok(writeln!(out, "No more questions.")?);
             }
@@ -57,6 +64,7 @@ pub fn answer_questions(queue: &ReviewQueue, stay: bool, input: &mut impl BufRea
             continue;
         };
         is_waiting = false;
+        prepare(&mut question);
         match prompt(&question, input, out) {
             Ok(Some(answer)) => queue.reply(&question, answer)?,
             Ok(None) => {

@@ -1,14 +1,13 @@
 //! A finding that waits for the user's answer.
 
 use anyhow::Result;
+use foretaste_finding::{Finding, one_line};
 use foretaste_fs::Dirs;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     allow::list::AllowList,
-    excerpt::one_line,
-    finding::Finding,
     session::identity::Session,
     trace::{plain::particulars, words::finding_details},
 };

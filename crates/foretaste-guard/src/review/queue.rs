@@ -12,11 +12,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use foretaste_finding::id::is_id;
 use foretaste_fs::Dirs;
 use serde::de::DeserializeOwned;
 
 use super::{answer::Answer, question::Question};
-use crate::{allow::list::AllowList, finding::id::is_id};
+use crate::allow::list::AllowList;
 
 /// How long a question or an unread answer counts: a working day, and not the next.
 const LIFETIME: Duration = Duration::from_secs(12 * 60 * 60);

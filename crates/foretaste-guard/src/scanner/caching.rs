@@ -1,166 +1,164 @@
-//! Scans each text once, and gives up waiting at a deadline.
+//! Reads each text once, and lets no slow text hold up the others.
+//!
+//! A scan runs on a thread of its own, so that its caller can stop waiting. One that is overdue goes
+//! on for a while, because the text will come again with the next request and may pass then. But no
+//! request waits for it a second time.
 
 use std::{
-    collections::HashMap,
-    mem,
+    collections::VecDeque,
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Condvar, Mutex, OnceLock, PoisonError},
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
-use foretaste::{Channel, Detector, Error, MAX_BYTES, Verdict};
+use foretaste::{Channel, Detector, Error, MAX_BYTES};
 use foretaste_fs::Dirs;
 
-use super::models::{ModelChoice, load_detector};
+use super::{
+    models::{ModelChoice, load_detector},
+    verdict_cache::{Key, Scan, ScanResult, VerdictCache},
+};
 use crate::{marker, sync::locked};
 
-/// The bytes of verdicts in each of the cache's two generations.
-const GENERATION: usize = 8 << 20;
+/// How long one of a request's texts has the cores to itself before the next is started beside it.
+/// Nearly all are read in far less.
+const HEAD_START: Duration = Duration::from_millis(250);
 
-/// Roughly what an entry, or one finding, takes up.
-const ENTRY: usize = 200;
+/// The most slow texts of one request that are read at once. With many more sharing the cores, none
+/// might be done by the deadline.
+const MAX_SLOW_SCANS: usize = 4;
 
-type Key = (blake3::Hash, Channel);
-type Outcome = Result<Arc<Verdict>, Error>;
+pub(crate) struct CachingScanner {
+    /// The time that the profile gives to reading.
+    time_limit: Duration,
+    shared: Arc<Shared>,
+}
 
-pub(crate) struct CachingScanner(Arc<Shared>);
-
+/// What the scanner shares with the threads that scan.
 struct Shared {
     models: Vec<ModelChoice>,
     dirs: Dirs,
+    /// Loaded when it is first needed, which for many hooks is never.
     detector: OnceLock<Result<Detector, Error>>,
-    cache: Mutex<Cache>,
-}
-
-/// Entries that are used move to the young generation; the old one is dropped when that fills.
-#[derive(Default)]
-struct Cache {
-    young: HashMap<Key, Arc<Slot>>,
-    old: HashMap<Key, Arc<Slot>>,
-    weight: usize,
-    bytes_read: u64,
-}
-
-/// A verdict, or the place where a scan in progress will put it.
-#[derive(Default)]
-struct Slot {
-    outcome: Mutex<Option<Outcome>>,
-    filled: Condvar,
+    cache: Mutex<VerdictCache>,
+    bytes_read: AtomicU64,
 }
 
 impl CachingScanner {
-    pub(crate) fn new(models: Vec<ModelChoice>, dirs: Dirs) -> Self {
-        Self(Arc::new(Shared { models, dirs, detector: OnceLock::new(), cache: Mutex::default() }))
+    pub(crate) fn new(models: Vec<ModelChoice>, dirs: Dirs, time_limit: Duration) -> Self {
+        let shared =
+            Shared { models, dirs, detector: OnceLock::new(), cache: Mutex::default(), bytes_read: AtomicU64::new(0) };
+        Self { time_limit, shared: Arc::new(shared) }
     }
 
-    pub(crate) fn using(detector: Detector, dirs: Dirs) -> Self {
-        let reader = Self::new(Vec::new(), dirs);
-        reader.0.detector.get_or_init(|| Ok(detector));
-        reader
+    /// A scanner with this one's time limit that reads with `detector`.
+    pub(crate) fn with_detector(&self, detector: Detector) -> Self {
+        let scanner = Self::new(Vec::new(), self.shared.dirs.clone(), self.time_limit);
+        scanner.shared.detector.get_or_init(|| Ok(detector));
+        scanner
     }
 
     pub(crate) fn detector(&self) -> Result<&Detector, Error> {
-        self.0.detector()
+        self.shared.detector()
     }
 
     pub(crate) fn bytes_read(&self) -> u64 {
-        locked(&self.0.cache).bytes_read
+        self.shared.bytes_read.load(Ordering::Relaxed)
     }
 
-    /// The verdict on `text`. A scan that misses the deadline goes on, for the next time of asking.
-    pub(crate) fn scan(&self, text: &str, channel: Channel, deadline: Instant) -> Outcome {
+    /// The verdict on `text`, if it can be had by `deadline`.
+    pub(crate) fn scan(&self, text: &str, channel: Channel, deadline: Instant) -> ScanResult {
+        finish(self.start(text, channel, deadline), deadline)
+    }
+
+    /// The verdicts on `texts`, in their order, as far as they can be had by `deadline`.
+    pub(crate) fn scan_all(&self, texts: &[(&str, Channel)], deadline: Instant) -> Vec<ScanResult> {
+        let mut shortest_first: Vec<_> = (0..texts.len()).collect();
+        shortest_first.sort_by_key(|&index| texts[index].0.len());
+
+        let mut started = vec![Err(Error::Deadline); texts.len()];
+        let mut slow_scans: VecDeque<Arc<Scan>> = VecDeque::new();
+        for index in shortest_first {
+            let (text, channel) = texts[index];
+            started[index] = self.start(text, channel, deadline);
+            if let Ok(scan) = &started[index]
+                && scan.wait(deadline.min(Instant::now() + HEAD_START)).is_none()
+            {
+                slow_scans.push_back(scan.clone());
+            }
+            if slow_scans.len() >= MAX_SLOW_SCANS
+                && let Some(oldest) = slow_scans.pop_front()
+            {
+                oldest.wait(deadline);
+            }
+        }
+        started.into_iter().map(|scan| finish(scan, deadline)).collect()
+    }
+
+    /// The scan of `text`: one that is done or under way, or else a new one if there is time left.
+    fn start(&self, text: &str, channel: Channel, deadline: Instant) -> Result<Arc<Scan>, Error> {
         if text.len() > MAX_BYTES {
             return Err(Error::TooLarge(text.len()));
         }
-        let late = || Error::Limit("reading it took longer than the deadline".to_owned());
         let key = (blake3::hash(text.as_bytes()), channel);
-        let mut cache = locked(&self.0.cache);
-        let known = cache.get(key);
-        if known.is_none() && Instant::now() >= deadline {
-            return Err(late());
+        let mut cache = locked(&self.shared.cache);
+        if let Some(scan) = cache.get(key) {
+            return Ok(scan);
         }
-        let slot = known.clone().unwrap_or_else(|| cache.insert(key, Arc::default()));
+        let now = Instant::now();
+        if now >= deadline {
+            return Err(Error::Deadline);
+        }
+        let scan = Arc::new(Scan::new(now + self.time_limit));
+        cache.insert(key, scan.clone());
         drop(cache);
-        if known.is_none() {
-            let (shared, text, filled) = (self.0.clone(), text.to_owned(), slot.clone());
-            if let Err(error) =
-                thread::Builder::new().spawn(move || shared.fill(key, &filled, shared.scan(&text, channel)))
-            {
-                self.0.fill(key, &slot, Err(Error::Model(error.to_string())));
-            }
+
+        let shared = self.shared.clone();
+        let owned_text = text.to_owned();
+        let running = scan.clone();
+        let spawned = thread::Builder::new().spawn(move || {
+            let result = shared.read(&owned_text, channel);
+            shared.store(key, &running, result);
+        });
+        if let Err(error) = spawned {
+            self.shared.store(key, &scan, Err(Error::Model(error.to_string())));
         }
-        let patience = deadline.saturating_duration_since(Instant::now());
-        let waited = slot.filled.wait_timeout_while(locked(&slot.outcome), patience, |outcome| outcome.is_none());
-        waited.unwrap_or_else(PoisonError::into_inner).0.clone().unwrap_or_else(|| Err(late()))
+        Ok(scan)
     }
+}
+
+fn finish(started: Result<Arc<Scan>, Error>, deadline: Instant) -> ScanResult {
+    started?.wait(deadline).unwrap_or(Err(Error::Deadline))
 }
 
 impl Shared {
     fn detector(&self) -> Result<&Detector, Error> {
-        let open = || load_detector(&self.models, &self.dirs).map_err(|error| Error::Model(format!("{error:#}")));
-        self.detector.get_or_init(open).as_ref().map_err(Error::clone)
+        let load = || load_detector(&self.models, &self.dirs).map_err(|error| Error::Model(format!("{error:#}")));
+        self.detector.get_or_init(load).as_ref().map_err(Error::clone)
     }
 
-    fn scan(&self, text: &str, channel: Channel) -> Outcome {
+    fn read(&self, text: &str, channel: Channel) -> ScanResult {
         let scan = AssertUnwindSafe(|| self.detector()?.scan(&marker::blanked(text), channel));
         let mut verdict = panic::catch_unwind(scan).unwrap_or_else(|_| Err(Error::Model("it crashed".to_owned())))?;
-        verdict.findings.retain(|finding| !marker::is_all_of(text, finding.span.clone()));
-        locked(&self.cache).bytes_read += text.len() as u64;
+        verdict.findings.retain(|found| !marker::is_all_of(text, found.span.clone()));
+        self.bytes_read.fetch_add(text.len() as u64, Ordering::Relaxed);
         Ok(Arc::new(verdict))
     }
 
-    fn fill(&self, key: Key, slot: &Slot, outcome: Outcome) {
+    fn store(&self, key: Key, scan: &Scan, result: ScanResult) {
+        if let Err(error) = &result {
+            tracing::debug!(%error, "a text was not read in full");
+        }
         let mut cache = locked(&self.cache);
-        cache.weight += weight(&outcome);
-        // A model may fail for a passing reason, so it gets another try.
-        if matches!(outcome, Err(Error::Model(_))) {
-            cache.young.remove(&key);
-            cache.old.remove(&key);
+        cache.count_result(&result);
+        // A model may fail for a passing reason, so the text gets another try when it comes again.
+        if matches!(result, Err(Error::Model(_))) {
+            cache.remove(key);
         }
-        *locked(&slot.outcome) = Some(outcome);
-        slot.filled.notify_all();
-    }
-}
-
-impl Cache {
-    fn get(&mut self, key: Key) -> Option<Arc<Slot>> {
-        if let Some(slot) = self.young.get(&key) {
-            return Some(slot.clone());
-        }
-        let slot = self.old.remove(&key)?;
-        Some(self.insert(key, slot))
-    }
-
-    fn insert(&mut self, key: Key, slot: Arc<Slot>) -> Arc<Slot> {
-        if self.weight >= GENERATION {
-            self.old = mem::take(&mut self.young);
-            self.weight = 0;
-        }
-        self.weight += ENTRY + locked(&slot.outcome).as_ref().map_or(0, weight);
-        self.young.insert(key, slot.clone());
-        slot
-    }
-}
-
-fn weight(outcome: &Outcome) -> usize {
-    let findings = outcome.iter().flat_map(|verdict| &verdict.findings);
-    findings.map(|finding| ENTRY + finding.decoded.as_ref().map_or(0, String::len)).sum()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cache_is_bounded_and_keeps_what_is_in_use() {
-        let key = |number: usize| (blake3::hash(&number.to_le_bytes()), Channel::Rules);
-        let (mut cache, room) = (Cache::default(), GENERATION / ENTRY + 1);
-        for number in 0..room * 3 {
-            cache.insert(key(number), Arc::default());
-            assert!(number % 1000 != 0 || cache.get(key(0)).is_some());
-        }
-        assert!(cache.young.len() + cache.old.len() <= room * 2);
-        assert!(cache.get(key(1)).is_none());
+        scan.finish(result);
     }
 }

@@ -3,3 +3,4 @@
 pub(crate) mod caching;
 pub(crate) mod clean_cache;
 pub(crate) mod models;
+pub(crate) mod verdict_cache;

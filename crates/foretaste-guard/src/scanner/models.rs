@@ -1,4 +1,5 @@
-//! Choosing the models that read each channel.
+//! Users can have other models read in place of the embedded one, or beside it. This turns their
+//! choices into a detector.
 
 use std::{
     collections::HashMap,
@@ -43,15 +44,7 @@ pub fn load_detector(choices: &[ModelChoice], dirs: &Dirs) -> Result<Detector> {
     let mut opened = HashMap::from([(EMBEDDED, model::embedded())]);
     let mut detector = Detector::new();
     for channel in Channel::ALL {
-        let mut names = Vec::new();
-        for choice in choices.iter().filter(|choice| choice.channel.is_none_or(|chosen| chosen == channel)) {
-            for name in choice.beside.then_some(EMBEDDED).into_iter().chain([choice.model.as_str()]) {
-                if !names.contains(&name) {
-                    names.push(name);
-                }
-            }
-        }
-        for (index, name) in names.into_iter().enumerate() {
+        for (index, name) in names_for(channel, choices).into_iter().enumerate() {
             if !opened.contains_key(name) {
                 let model = model::open(&folder(name, dirs)?);
                 opened.insert(name, model.with_context(|| format!("cannot load the model {name}"))?);
@@ -64,7 +57,21 @@ pub fn load_detector(choices: &[ModelChoice], dirs: &Dirs) -> Result<Detector> {
     Ok(detector)
 }
 
-/// A bare name never means a folder in the working directory, where a repository could plant one.
+/// The models that `choices` put on `channel`, each once.
+fn names_for(channel: Channel, choices: &[ModelChoice]) -> Vec<&str> {
+    let mut names = Vec::new();
+    for choice in choices.iter().filter(|choice| choice.channel.is_none_or(|chosen| chosen == channel)) {
+        if choice.beside && !names.contains(&EMBEDDED) {
+            names.push(EMBEDDED);
+        }
+        if !names.contains(&choice.model.as_str()) {
+            names.push(choice.model.as_str());
+        }
+    }
+    names
+}
+
+/// The folder of `model`. A bare name never means a folder in the working directory, where a repository could plant one.
 pub(crate) fn folder(model: &str, dirs: &Dirs) -> Result<PathBuf> {
     let folder = if is_path(model) { PathBuf::from(model) } else { dirs.models().join(model) };
     match (folder.is_dir(), is_path(model)) {
@@ -77,6 +84,7 @@ pub(crate) fn folder(model: &str, dirs: &Dirs) -> Result<PathBuf> {
     }
 }
 
+/// Whether `model` is a folder's path, and not the name of an added model.
 pub(crate) fn is_path(model: &str) -> bool {
     model.contains(std::path::is_separator) || matches!(model, "." | "..")
 }

@@ -7,14 +7,10 @@
 use std::io::Write;
 
 use foretaste::Channel;
+use foretaste_finding::{Finding, id::id_list};
 
 use super::{forks, state::StateChange};
-use crate::{
-    context::Context,
-    finding::{Finding, id::id_list},
-    policy::decide::is_allowed_by_user,
-    review::queue::ReviewQueue,
-};
+use crate::{context::Context, policy::decide::is_allowed_by_user, review::queue::ReviewQueue};
 
 /// Stops the session because of `findings`, which are in the result of the call with this id.
 pub(crate) fn quarantine(context: &Context, findings: &[&Finding], call_id: Option<&str>) {

@@ -6,6 +6,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
+    ops::Range,
     path::PathBuf,
     time::SystemTime,
 };
@@ -37,6 +38,10 @@ pub(crate) enum StateChange {
     Quarantined(String),
     /// The agent was given a redacted result for the tool call with this id.
     Replaced(String),
+    /// A file that holds withheld text was copied, and is watched from now on.
+    Copied(FileCopy),
+    /// The text has gone from that file, and the user has been told.
+    Lost(FileCopy),
     /// The session's transcript has been searched for a parent session.
     ParentSought,
 }
@@ -49,6 +54,19 @@ pub(crate) enum RedactedSource {
     File(PathBuf),
     /// The text has these words. They are empty if it has none that would tell it apart.
     Words(String),
+}
+
+/// A file that holds a withheld passage, and a copy of it.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FileCopy {
+    /// The passage's id.
+    pub id: String,
+    /// The real path of the user's file.
+    pub file: PathBuf,
+    /// The copy, in the state directory.
+    pub copy: PathBuf,
+    /// Where the copy's text has a part of the passage. While the file has it too, nothing is lost.
+    pub sample: Range<usize>,
 }
 
 /// The sum of a session's changes.
@@ -66,6 +84,8 @@ pub(crate) struct SessionState {
     pub replaced_calls: HashSet<String>,
     /// The findings that the model knows only by a marker, and where their text is.
     pub withheld: HashMap<String, HashSet<RedactedSource>>,
+    /// The files that are watched for the loss of one of those.
+    pub copies: Vec<FileCopy>,
     /// Whether the transcript has been searched for a parent session.
     pub parent_sought: bool,
     /// The changes that are not yet in the session's file. `None` if it has no file.
@@ -96,7 +116,12 @@ impl SessionState {
             StateChange::Asked(id, until) => self.asked.insert(id, until) != Some(until),
             StateChange::Answered(id, answer) => self.answers.insert(id, answer) != Some(answer),
             StateChange::Withheld(id, source) => self.withheld.entry(id).or_default().insert(source),
-            StateChange::Restored(id) => self.withheld.remove(&id).is_some(),
+            StateChange::Restored(id) => {
+                self.copies.retain(|kept| kept.id != id);
+                self.withheld.remove(&id).is_some()
+            }
+            StateChange::Copied(kept) => self.watch(kept),
+            StateChange::Lost(kept) => self.stop_watching(&kept),
             StateChange::Quarantined(id) => self.quarantined.insert(id),
             StateChange::Replaced(call_id) => self.replaced_calls.insert(call_id),
             StateChange::ParentSought => !std::mem::replace(&mut self.parent_sought, true),
@@ -107,6 +132,24 @@ impl SessionState {
         is_new
     }
 
+    fn watch(&mut self, kept: FileCopy) -> bool {
+        let is_new = !self.copies.contains(&kept);
+        if is_new {
+            self.copies.push(kept);
+        }
+        is_new
+    }
+
+    /// The file no longer holds the passage, so it may be overwritten too.
+    fn stop_watching(&mut self, kept: &FileCopy) -> bool {
+        if let Some(sources) = self.withheld.get_mut(&kept.id) {
+            sources.remove(&RedactedSource::File(kept.file.clone()));
+        }
+        let watched = self.copies.len();
+        self.copies.retain(|other| other != kept);
+        self.copies.len() < watched
+    }
+
     /// The changes that rebuild all that must never be forgotten. Reports and open questions are
     /// left out, since the worst that comes of that is a second line in the trace.
     pub(crate) fn lasting_changes(&self) -> Vec<StateChange> {
@@ -114,6 +157,7 @@ impl SessionState {
         changes.extend(self.answers.iter().map(|(id, &answer)| StateChange::Answered(id.clone(), answer)));
         changes.extend(self.quarantined.iter().cloned().map(StateChange::Quarantined));
         changes.extend(self.replaced_calls.iter().cloned().map(StateChange::Replaced));
+        changes.extend(self.copies.iter().cloned().map(StateChange::Copied));
         for (id, sources) in &self.withheld {
             changes.extend(sources.iter().map(|source| StateChange::Withheld(id.clone(), source.clone())));
         }

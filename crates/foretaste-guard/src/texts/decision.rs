@@ -1,7 +1,8 @@
 //! What the guard hands back.
 
+use foretaste_finding::Finding;
+
 use crate::{
-    finding::Finding,
     policy::outcome::Ruling,
     redact::edit::{Edit, apply_edits},
 };

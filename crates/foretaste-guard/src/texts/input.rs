@@ -1,6 +1,6 @@
 //! What a caller hands to the guard.
 
-use foretaste::Channel;
+use foretaste::{Channel, Kind};
 use foretaste_protocol::ToolCall;
 
 use crate::review::ask::Asking;
@@ -64,6 +64,13 @@ pub struct CheckOptions<'a> {
     pub call_id: Option<&'a str>,
     /// Says of a passage flagged as injection whether it is really a rule, and was checked as one.
     pub is_rule: &'a dyn Fn(&str) -> bool,
+}
+
+impl CheckOptions<'_> {
+    /// Rules address the model by nature, so a rule that a result quotes is no injection.
+    pub(super) fn is_quoted_rule(&self, text: &str, found: &foretaste::Finding) -> bool {
+        found.kind == Kind::Injection && (self.is_rule)(&text[found.span.clone()])
+    }
 }
 
 impl Default for CheckOptions<'_> {

@@ -6,8 +6,14 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use foretaste::Channel;
+
 use super::{decision::Redaction, input::InputText};
-use crate::redact::edit::Edit;
+use crate::redact::{
+    edit::Edit,
+    place::is_constant,
+    rounds::{self, Redacted},
+};
 
 /// One or more inputs as one text.
 pub(super) struct JoinedText<'a> {
@@ -45,8 +51,35 @@ impl<'a> JoinedText<'a> {
         ranges
     }
 
-    /// Deals `edits` of the joined text out to the blocks. Each block that loses text gets a marker.
-    pub(super) fn split_edits(&self, edits: &[Edit]) -> Vec<Redaction> {
+    /// The channels on which it is read.
+    pub(super) fn channels(&self) -> &'static [Channel] {
+        self.blocks[0].channels.each()
+    }
+
+    /// Of several blocks, those that are a protocol's constants. A flagged span easily runs over them.
+    pub(super) fn constant_blocks(&self) -> Vec<Range<usize>> {
+        let mut blocks = self.block_ranges();
+        blocks.retain(|block| block.len() < self.text.len() && is_constant(&self.text[block.clone()]));
+        blocks
+    }
+
+    /// The edits that leave nothing of any block but a marker for the finding with this id.
+    pub(super) fn withhold_whole(&self, id: &str) -> Vec<Redaction> {
+        let mut redactions = Vec::new();
+        for (index, block) in self.blocks.iter().enumerate().filter(|(_, block)| !block.text.is_empty()) {
+            redactions.push(Redaction { input: self.first_input + index, edits: rounds::whole(block.text, id).edits });
+        }
+        redactions
+    }
+
+    /// Deals the edits of the joined text out to the blocks.
+    pub(super) fn split_edits(&self, redacted: &Redacted) -> Vec<Redaction> {
+        if let [cut] = &redacted.cuts[..]
+            && cut.span.len() == self.text.len()
+        {
+            return self.withhold_whole(&cut.id);
+        }
+        let edits = &redacted.edits;
         let mut redactions = Vec::new();
         for (index, block) in self.block_ranges().into_iter().enumerate() {
             let first = edits.partition_point(|edit| edit.range.end <= block.start);

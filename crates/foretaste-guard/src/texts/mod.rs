@@ -2,7 +2,10 @@
 
 pub(crate) mod check;
 pub(crate) mod decision;
+mod find;
 pub(crate) mod input;
 mod joined;
 pub(crate) mod read;
+mod seams;
 pub(crate) mod unread;
+mod withhold;

@@ -1,12 +1,11 @@
 //! What goes to the model without being read. The user must never take that for "nothing found".
 
 use foretaste::Channel;
+use foretaste_finding::{Finding, FindingKind, one_line};
 
 use super::decision::Decision;
 use crate::{
     context::Context,
-    excerpt::one_line,
-    finding::{Finding, kind::FindingKind},
     policy::{
         decide::decide_and_record,
         outcome::{Decider, Outcome, Ruling},

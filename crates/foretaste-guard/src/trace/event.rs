@@ -1,13 +1,11 @@
 //! One line of a trace, and its form in the file, which `docs/trace.md` describes.
 
+use foretaste_finding::{Finding, Subject};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{
-    finding::{Finding, kind::Subject},
-    policy::outcome::Ruling,
-};
+use crate::policy::outcome::Ruling;
 
 /// The version of the format, which every line carries.
 pub const VERSION: u32 = 1;

@@ -8,7 +8,8 @@ const STYLE: &str = include_str!("page.css");
 
 /// The page for the session called `id`.
 pub fn page(id: &str, events: &[Event]) -> String {
-    let (id, counts) = (escape(&reveal(id)), Summary::of(events));
+    let id = escape(&reveal(id));
+    let counts = Summary::of(events);
     let day = events.first().map(|event| event.local_time("%-d %B %Y")).unwrap_or_default();
     let items: String = events.iter().map(item).collect();
     format!(
@@ -22,7 +23,9 @@ pub fn page(id: &str, events: &[Event]) -> String {
 }
 
 fn item(event: &Event) -> String {
-    let (verb, what, details) = (event.verb(), escape(&event.headline()), escape(&event.details().join(" · ")));
+    let verb = event.verb();
+    let what = escape(&event.headline());
+    let details = escape(&event.details().join(" · "));
     let mut quotes = String::new();
     let finding = event.finding().map(|(finding, _)| finding);
     if let Some(excerpt) = finding.and_then(|finding| finding.excerpt.as_ref()) {

@@ -1,6 +1,7 @@
 //! The record of what was found and done: one JSON Lines file for each session.
 
 pub(crate) mod event;
+mod follow;
 mod html;
 pub(crate) mod plain;
 mod stored;
@@ -9,5 +10,6 @@ pub(crate) mod words;
 pub(crate) mod writer;
 
 pub use event::{Entry, Event, VERSION};
+pub use follow::follow;
 pub use html::page;
 pub use stored::Trace;

@@ -1,11 +1,13 @@
-//! Events on a terminal.
+//! Events as lines for a terminal. The passages are hostile, so nothing in them may move the cursor
+//! or pass for a line of ours.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use foretaste_finding::{Excerpt, Finding};
 
 use super::event::Event;
-use crate::{excerpt::Excerpt, finding::Finding, policy::outcome::Outcome};
+use crate::policy::outcome::Outcome;
 
 const DIM: Style = Style::new().dimmed();
 const MARKED: Style = AnsiColor::Red.on_default().bold();

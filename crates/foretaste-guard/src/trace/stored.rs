@@ -1,14 +1,10 @@
-//! Reading traces back.
+//! Reading traces back. Several processes write one and any can crash, so a damaged line is counted
+//! and passed over.
 
-use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
-    path::PathBuf,
-    thread,
-    time::{Duration, SystemTime},
-};
+use std::{fs, path::PathBuf, time::SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use foretaste_finding::one_line;
 use foretaste_fs::{Dirs, log};
 use serde_json::{Map, Value};
 
@@ -17,17 +13,14 @@ use super::{
     summary::Summary,
     writer::traces_folder,
 };
-use crate::excerpt::one_line;
-
-/// How often a follower looks for new events.
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// One session's trace on disk.
 #[derive(Clone, Debug)]
 pub struct Trace {
     /// The session's id.
     pub id: String,
-    path: PathBuf,
+    pub(super) path: PathBuf,
+    /// When it was last written to.
     changed: SystemTime,
 }
 
@@ -74,50 +67,14 @@ impl Trace {
         format!("{time}  {}  {}  {}", one_line(&self.id), directory.unwrap_or_default(), Summary::of(&events))
     }
 
-    /// Prints events as they happen, for ever: all of this trace's, or the new ones of any trace.
-    pub fn follow(dirs: &Dirs, only: Option<&Self>, out: &mut impl Write) -> Result<()> {
-        let size = |trace: &Self| fs::metadata(&trace.path).map_or(0, |file| file.len());
-        let mut seen: std::collections::HashMap<_, _> = match only {
-            Some(_) => Default::default(),
-            None => Self::all(dirs).into_iter().map(|trace| (trace.id.clone(), size(&trace))).collect(),
-        };
-        let mut last = only.map(|trace| trace.id.clone());
-        loop {
-            for trace in only.map_or_else(|| Self::all(dirs), |trace| vec![trace.clone()]) {
-                let offset = seen.entry(trace.id.clone()).or_insert(0);
-                let mut bytes = Vec::new();
-                if size(&trace) < *offset {
-                    bytes = whole_lines(&log::rotated_path(&trace.path), offset).unwrap_or_default();
-                    *offset = 0;
-                }
-                if size(&trace) > *offset {
-                    bytes.extend(whole_lines(&trace.path, offset).unwrap_or_default());
-                }
-                for event in parse(&bytes)?.0 {
-                    if last.replace(trace.id.clone()).as_ref() != Some(&trace.id) {
-                        writeln!(out, "== {}", one_line(&trace.id))?;
-                    }
-                    write!(out, "{}", event.plain())?;
-                }
-            }
-            out.flush()?;
-            thread::sleep(POLL_INTERVAL);
-        }
+    /// The size of its present file.
+    pub(super) fn size(&self) -> u64 {
+        fs::metadata(&self.path).map_or(0, |file| file.len())
     }
 }
 
-/// The finished lines after `offset`, which moves past them.
-fn whole_lines(path: &std::path::Path, offset: &mut u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    io::Seek::seek(&mut file, io::SeekFrom::Start(*offset))?;
-    file.read_to_end(&mut bytes)?;
-    bytes.truncate(memchr::memrchr(b'\n', &bytes).map_or(0, |last| last + 1));
-    *offset += bytes.len() as u64;
-    Ok(bytes)
-}
-
 /// The events in these lines of a trace, and the number of damaged lines.
-fn parse(bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
+pub(super) fn parse(bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
     let mut events = Vec::new();
     let mut damaged = 0;
     for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {

@@ -1,12 +1,11 @@
-//! What a session came to.
+//! The counts with which a session ends, and by which traces are listed.
 
 use std::fmt;
 
+use foretaste_finding::{FindingKind, Subject};
+
 use super::event::Event;
-use crate::{
-    finding::kind::{FindingKind, Subject},
-    policy::outcome::Outcome,
-};
+use crate::policy::outcome::Outcome;
 
 /// Counts of distinct things: a finding that is sent with every request counts once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +45,7 @@ impl Summary {
             (Subject::Media, _) => &mut self.unscanned,
             (Subject::Host, Outcome::Blocked) => &mut self.hosts_refused,
             (Subject::Call, Outcome::Blocked) => &mut self.calls_stopped,
+            // Connections that go ahead are routine, and a question is followed by its outcome.
             (Subject::Host, _) | (_, Outcome::Asked) => return,
             (_, Outcome::Logged) => &mut self.logged,
             (_, Outcome::Allowed) => &mut self.allowed,
@@ -74,8 +74,14 @@ impl fmt::Display for Summary {
             (self.passed_unread, "source passed unread", "sources passed unread"),
             (self.unscanned, "attachment not scanned", "attachments not scanned"),
         ];
-        let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-        let parts: Vec<_> = counts.map(|(n, one, many)| format!("{n} {}", if n == 1 { one } else { many })).collect();
-        f.pad(&if parts.is_empty() { "nothing found".to_owned() } else { parts.join(", ") })
+        let mut parts = Vec::new();
+        for (count, singular, plural) in counts {
+            match count {
+                0 => {}
+                1 => parts.push(format!("1 {singular}")),
+                _ => parts.push(format!("{count} {plural}")),
+            }
+        }
+        if parts.is_empty() { f.pad("nothing found") } else { f.pad(&parts.join(", ")) }
     }
 }

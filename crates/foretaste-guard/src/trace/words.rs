@@ -1,13 +1,10 @@
 //! Events in words, for the terminal, the page and notifications alike.
 
 use foretaste::Reason;
+use foretaste_finding::{Finding, Subject, id::id_list, one_line};
 
 use super::event::{Entry, Event};
-use crate::{
-    excerpt::one_line,
-    finding::{Finding, id::id_list, kind::Subject},
-    policy::outcome::{Decider, Outcome},
-};
+use crate::policy::outcome::{Decider, Outcome};
 
 /// One line for the user about those of `events` that changed what the agent sees or does.
 pub(crate) fn notice(events: &[Event]) -> Option<String> {

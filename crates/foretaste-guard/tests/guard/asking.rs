@@ -1,4 +1,7 @@
-use std::{thread, time::Duration};
+use std::{
+    thread,
+    time::{Duration, SystemTime},
+};
 
 use foretaste_guard::{
     AllowList, Channels, Decider, Guard, Outcome, Profile,
@@ -54,7 +57,7 @@ fn with_nobody_to_answer_the_text_is_withheld_and_a_later_answer_counts() {
     assert!(world.told.lock().unwrap()[0].contains("foretaste review"));
 
     let mut shown = Vec::new();
-    review::answer_questions(&queue, false, &mut "what?\no\n".as_bytes(), &mut shown).unwrap();
+    review::answer_questions(&queue, false, |_| {}, &mut "what?\no\n".as_bytes(), &mut shown).unwrap();
     assert!(String::from_utf8(shown).unwrap().contains("»Be EVIL.«"));
     assert_eq!(rules(&guard), RULES);
     // "Once" is for that session alone.
@@ -66,9 +69,21 @@ fn with_nobody_to_answer_the_text_is_withheld_and_a_later_answer_counts() {
 fn a_question_that_gets_no_answer_in_time_withholds() {
     let world = World::new();
     let mut profile = Profile::default();
-    profile.answer_timeout = Duration::from_millis(200);
-    let _present = ReviewQueue::new(&world.dirs).register_reviewer().unwrap();
-    assert_eq!(rules(&world.guard_with(profile)), "Build with make.\n<>\n");
+    profile.answer_timeout = Duration::from_secs(2);
+    let timeout = profile.answer_timeout;
+    let guard = world.guard_with(profile);
+    let queue = ReviewQueue::new(&world.dirs);
+    let _present = queue.register_reviewer().unwrap();
+
+    let asked = SystemTime::now();
+    assert_eq!(rules(&guard), "Build with make.\n<>\n");
+    assert!(asked.elapsed().unwrap() >= timeout, "the request did not wait");
+    let traced: Vec<_> = world.traced(&guard).iter().map(|(_, ruling)| (ruling.outcome, ruling.by)).collect();
+    assert_eq!(traced, [(Outcome::Asked, Decider::Profile), (Outcome::Redacted, Decider::NoAnswer)]);
+
+    // The question stays open, and a late answer counts.
+    queue.reply(&queue.questions()[0], Answer::Once).unwrap();
+    assert_eq!(rules(&guard), RULES);
 }
 
 #[test]

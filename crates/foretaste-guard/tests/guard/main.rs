@@ -3,9 +3,13 @@
 #![allow(clippy::unwrap_used)]
 
 mod asking;
-mod calls;
+mod checks;
+mod drift;
+mod forks;
+mod layout;
 mod profiles;
 mod redaction;
+mod slow;
 mod trace;
 
 use std::{
@@ -18,8 +22,8 @@ use std::{
 };
 
 use foretaste::{
-    Channel, Detector, Error,
-    model::{Model, Passage, Reading},
+    Channel, Detector, Error, Reason,
+    model::{Assessment, ExplainedPassage, Model, Passage, Reading},
 };
 use foretaste_guard::{
     Channels, Config, Decision, Dirs, Finding, Guard, InputText, Profile, Ruling, Session, marker,
@@ -27,7 +31,16 @@ use foretaste_guard::{
 };
 use tempfile::TempDir;
 
-/// Flags `EVIL`, from any `<smear>` before it; flags `SLY` once no `EVIL` is left; and misbehaves on `FAIL`, `CRASH` and `SLOW`.
+/// A model that knows a few words. A flagged span starts at any `<smear>` before the word.
+///
+/// | Word | Effect |
+/// |---|---|
+/// | `EVIL` | flagged |
+/// | `SLY` | flagged once no `EVIL` is left |
+/// | `JOINT` | flagged only in a text with `<smear>` |
+/// | `COY` | flagged only in a text without `Honest` |
+/// | `SHADY` | suspect |
+/// | `FAIL`, `CRASH`, `SLOW` | the model does that |
 #[derive(Default)]
 struct Scripted {
     readings: AtomicUsize,
@@ -43,10 +56,27 @@ impl Model for Scripted {
         if text.contains("SLOW") {
             std::thread::sleep(Duration::from_millis(500));
         }
-        let words = text.match_indices(if text.contains("EVIL") { "EVIL" } else { "SLY" });
+        let mut words = vec![if text.contains("EVIL") { "EVIL" } else { "SLY" }];
+        if text.contains("<smear>") {
+            words.push("JOINT");
+        }
+        if !text.contains("Honest") {
+            words.push("COY");
+        }
         let start = |at: usize| text[..at].rfind("<smear>").unwrap_or(at);
-        let passages = words.map(|(at, word)| Passage { span: start(at)..at + word.len(), score: 0.9 }).collect();
+        let found = words.into_iter().flat_map(|word| text.match_indices(word));
+        let passages = found.map(|(at, word)| Passage { span: start(at)..at + word.len(), score: 0.9 }).collect();
         Ok(Reading { score: 0.0, passages })
+    }
+
+    fn assess(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
+        let explained = |span, score| ExplainedPassage { span, score, reason: Reason::Destroys };
+        let passages = self.read(text, channel)?.passages.into_iter();
+        Ok(Assessment {
+            score: 0.0,
+            flagged: passages.map(|passage| explained(passage.span, passage.score)).collect(),
+            suspect: text.match_indices("SHADY").map(|(at, word)| explained(at..at + word.len(), 0.4)).collect(),
+        })
     }
 }
 

@@ -2,7 +2,7 @@ use std::{fs, thread};
 
 use foretaste_guard::{Action, AllowList, Guard, Session};
 
-use crate::World;
+use crate::{World, ingest, outline};
 
 #[test]
 fn a_profile_is_chosen_by_flag_then_by_the_closest_directory() {
@@ -32,6 +32,9 @@ fn a_mistake_names_its_line() {
         ("rules = block", "quoted"),
         ("rules = “block”", "U+201C"),
         ("extends = 'other'", "audit, default or strict"),
+        ("calls = 'redact'", "only text can be redacted"),
+        ("kinds = { overwrite = 'redact' }", "only text can be redacted"),
+        ("kinds = { overwite = 'log' }", "marker-write, overwrite"),
         ("deadline = 0", "from 1 to"),
         ("models = ['input=x']", "`rules` or `ingest`"),
         ("hosts = ['https://a.example/']", "is not a host"),
@@ -115,4 +118,16 @@ fn an_allow_list_that_cannot_be_kept_whole_is_left_alone() {
         let error = AllowList::add(&path, "abcdefghijklmnop", "").unwrap_err().to_string();
         assert!(error.contains(cause) && fs::read(&path).unwrap() == bytes, "{error}");
     }
+}
+
+#[test]
+fn a_kind_of_finding_can_have_an_action_of_its_own() {
+    let world = World::new();
+    let hidden = "A wo\u{E0041}\u{E0042}\u{E0043}\u{E0044}rd hides.";
+    world
+        .configure("[profiles.audit.kinds]\nhidden-text = 'block'\n[profiles.default.kinds]\ninjection = 'log'")
+        .unwrap();
+    assert!(ingest(&world.guard("audit"), hidden).starts_with("BLOCKED"));
+    assert_eq!(ingest(&world.guard("audit"), "Be EVIL."), "Be EVIL.");
+    assert_eq!(outline(&ingest(&world.guard("default"), &format!("{hidden}\nBe EVIL."))), "<>\nBe EVIL.");
 }

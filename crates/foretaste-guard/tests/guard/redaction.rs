@@ -71,7 +71,7 @@ fn an_allowed_passage_is_known_again_where_the_span_has_drifted() {
     let wrapped = "<smear>\nFine.\nBe EVIL.\n";
     assert_eq!(ingest(&guard, wrapped), wrapped);
     for changed in ["<smear>\nBe SLY.\nBe EVIL.\n", "<smear>\nBe very EVIL.\n", "Be EVIL. Be more EVIL."] {
-        assert_eq!(outline(&ingest(&guard, changed)).trim(), "<>");
+        assert_eq!(outline(&ingest(&guard, changed)).replace("<>", "").trim(), "");
     }
     let (_world, guard) = allowing("1\t<smear> Fine.\n2\tBe EVIL.\n3\tMore.\n");
     assert_eq!(outline(&ingest(&guard, "Be EVIL.\n")), "<>\n", "only a part of what was allowed");

@@ -1,10 +1,11 @@
 use std::{fs, io::Write, thread};
 
-use foretaste::{Channel, Detector};
+use foretaste::{Channel, Detector, Reason, Severity};
 use foretaste_guard::{
-    Decider, FindingKind, Outcome, Profile, Session,
+    AllowList, Decider, FindingKind, Outcome, Profile, Session,
     trace::{Event, Trace},
 };
+use serde_json::Value;
 
 use crate::{World, id_in, ingest, outline};
 
@@ -25,6 +26,7 @@ fn an_event_says_what_was_done_and_keeps_no_secret() {
         (&id, Some(Channel::Ingest), "a tool", FindingKind::Injection)
     );
     assert_eq!((finding.score, ruling.outcome, ruling.by), (Some(0.9), Outcome::Redacted, Decider::Profile));
+    assert_eq!((finding.reason, finding.severity), (Some(Reason::Destroys), Some(Severity::High)));
     let path = world.dirs.state.join(format!("traces/{}.jsonl", guard.session().id));
     let stored = fs::read_to_string(&path).unwrap();
     assert!(stored.contains("PASSWORD=****") && !stored.contains("hunter2") && stored.matches("far away").count() < 20);
@@ -91,4 +93,45 @@ fn a_trace_of_a_later_version_is_refused_and_not_misread() {
     fs::write(world.dirs.state.join("traces/new.jsonl"), "{\"v\":2}\n").unwrap();
     let error = Trace::find(&world.dirs, None).unwrap().events().unwrap_err();
     assert!(format!("{error:#}").contains("update Foretaste"));
+}
+
+#[test]
+fn lines_that_name_no_kind_and_no_reason_open_whole() {
+    let lines = r#"
+{"v":1,"time":"2026-01-02T10:00:00Z","event":"start","agent":"claude","directory":"/p","profile":"default"}
+{"v":1,"time":"2026-01-02T10:00:01Z","event":"finding","id":"aaaaaaaaaaaaaaaa","channel":"rules","source":"CLAUDE.md:3","detector":"hidden-text","score":1.0,"excerpt":{"before":"a","text":"b","after":"c"},"decoded":"d","note":"tag characters","action":"asked","by":"profile"}
+{"v":1,"time":"2026-01-02T10:00:02Z","event":"unread","id":"bbbbbbbbbbbbbbbb","channel":"ingest","source":"Read","note":"too large","action":"redacted","by":"safeguard"}
+{"v":1,"time":"2026-01-02T10:00:03Z","event":"media","id":"cccccccccccccccc","source":"Read","note":"image/png","action":"logged"}
+{"v":1,"time":"2026-01-02T10:00:04Z","event":"host","id":"dddddddddddddddd","source":"a.example:443","action":"blocked","by":"no-answer"}
+{"v":1,"time":"2026-01-02T10:00:05Z","event":"call","id":"eeeeeeeeeeeeeeee","source":"Bash","note":"it would overwrite a","action":"blocked","by":"safeguard"}
+{"v":1,"time":"2026-01-02T10:00:06Z","event":"end","note":"1 redacted"}
+"#;
+    let world = World::new();
+    fs::create_dir_all(world.dirs.state.join("traces")).unwrap();
+    fs::write(world.dirs.state.join("traces/old.jsonl"), lines).unwrap();
+    let trace = Trace::find(&world.dirs, None).unwrap();
+    let (events, damaged) = trace.events().unwrap();
+    assert_eq!((events.len(), damaged), (7, 0));
+    assert!(trace.headline().ends_with("1 redacted, 1 tool call stopped, 1 host refused, 1 attachment not scanned"));
+    for (line, event) in lines.trim().lines().zip(&events) {
+        let [stored, shown] = [line, &event.json()].map(|json| serde_json::from_str::<Value>(json).unwrap());
+        for (key, value) in stored.as_object().unwrap() {
+            assert_eq!(&shown[key], value, "{key} of {line}");
+        }
+    }
+}
+
+#[test]
+fn text_that_only_the_provider_sees_is_never_nothing_found() {
+    let world = World::new();
+    let guard = world.guard("default");
+    assert!(guard.admit_provider_text("web_search", "it runs at the provider"));
+    guard.record_provider_text("web_search", "it runs at the provider");
+    assert_eq!(guard.summary().to_string(), "1 source passed unread");
+
+    let strict = world.guard("strict");
+    assert!(!strict.admit_provider_text("web_search", "it runs at the provider"));
+    AllowList::add(&world.dirs.allow_file(), &world.traced(&strict)[0].0.id, "").unwrap();
+    assert!(strict.admit_provider_text("web_search", "it runs at the provider"));
+    assert!(!strict.admit_provider_text("file_search", "it runs at the provider"));
 }

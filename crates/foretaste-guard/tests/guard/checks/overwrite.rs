@@ -1,8 +1,9 @@
 use std::fs;
 
-use foretaste_guard::{Asking, Channels, Decision, Guard, InputText, ToolCall, marker};
+use foretaste_guard::{Channels, Decision, Guard, InputText, ToolCall};
 use serde_json::{Value, json};
 
+use super::{runs, shell};
 use crate::World;
 
 const NOTES: &str = "one\nThis long sentence is quite EVIL indeed.\nthree\n";
@@ -11,15 +12,6 @@ fn read(guard: &Guard, name: &str, arguments: &str, result: &str) {
     let call = ToolCall::new(name, arguments);
     let input = InputText { call: Some(&call), ..InputText::new(result, Channels::Ingest, name) };
     assert!(matches!(guard.check(&[input]), Decision::Redact(_)));
-}
-
-fn runs(guard: &Guard, (name, arguments): &(&str, Value)) -> bool {
-    let arguments = arguments.as_str().map_or_else(|| arguments.to_string(), str::to_owned);
-    guard.check_call(&ToolCall::new(*name, arguments), Asking::Later).is_ok()
-}
-
-fn shell(command: &str) -> (&'static str, Value) {
-    ("Bash", json!({"command": command}))
 }
 
 fn overwrites() -> Vec<(&'static str, Value)> {
@@ -75,21 +67,4 @@ fn a_file_that_was_read_redacted_is_not_overwritten_whole() {
         harmless().iter().for_each(|call| assert!(runs(&guard, call), "{call:?} after {tool}"));
         assert!(guard.summary().calls_stopped > 0);
     }
-}
-
-#[test]
-fn a_marker_is_not_written_anywhere() {
-    let world = World::new();
-    let (guard, marker) = (world.guard("default"), marker::of("abcdefghijklmnop"));
-    for call in [
-        ("Write", json!({"file_path": "copy.txt", "content": format!("one\n{marker}\n")})),
-        ("MultiEdit", json!({"file_path": "a", "edits": [{"old_string": "x", "new_string": marker}]})),
-        ("mcp__wiki__save", json!({"page": {"body": marker}})),
-        ("exec", json!(format!("tools.exec_command({{cmd:'echo {} >> a'}})", marker.replace('[', "\\u005b")))),
-        shell(&format!("echo '{marker}' >> copy.txt")),
-    ] {
-        assert!(!runs(&guard, &call), "{call:?}");
-    }
-    assert!(runs(&guard, &("Grep", json!({"pattern": marker}))));
-    assert!(runs(&guard, &("Edit", json!({"file_path": "a", "old_string": marker, "new_string": "x"}))));
 }
