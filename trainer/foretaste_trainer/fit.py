@@ -143,6 +143,32 @@ def mine(network: Network, train: Data, known: Tensor, schedule: Schedule, smoot
     return likeliest(network, train.windows, rows, min(1, schedule.hard_share * schedule.mine / len(rows)), smooth)
 
 
+def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], schedule: Schedule, smooth: int) -> Tensor:
+    """The rows of one step, in the schedule's mix."""
+    counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
+    if not isinstance(schedule, TaggerRecipe):
+        return torch.cat([draw(pools[name], count) for name, count in counts.items()])
+
+    # A model that goes on from a trained one has nothing to learn from most windows. The scout finds the
+    # others at a twelfth of the cost of a step on each.
+    drawn = [
+        draw(pools[name], schedule.oversample * n, bias(network) if name == "near" else 1) for name, n in counts.items()
+    ]
+    scores = score(network, windows, torch.cat(drawn), smooth, scout_only=True).split([len(rows) for rows in drawn])
+    network.train()
+    batch = []
+    for (name, count), rows, scouted in zip(counts.items(), drawn, scores, strict=True):
+        error = (-scouted if name == "attack" else scouted).sigmoid()
+        # Even a window that the scout gets right keeps a chance, so that the later layers do not forget it.
+        chosen = rows[torch.multinomial(error + 0.05, count)] if count else rows
+        batch.append(chosen)
+        if name == "attack":
+            # The lab writes each attack's twin right after it.
+            paired = chosen[: round(schedule.paired * count)]
+            batch.append((paired + 1).clamp_max(len(windows.length) - 1))
+    return torch.cat(batch)
+
+
 def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int) -> Sequence[Tensor]:
     embedded = embed(network, batch.ids)
     total = loss(forward(network, embedded, batch), batch, smooth)
@@ -157,7 +183,7 @@ def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int)
 
 def step(network: Network, windows: Windows, rows: Tensor, schedule: Schedule, smooth: int) -> None:
     """Sets the network's gradients for one batch."""
-    batches = [windows.take(rows[part]) for part in reversed(windows.by_length(rows, schedule.micro_batch))]
+    batches = [windows.take(rows[part]) for part in windows.by_length(rows, schedule.micro_batch)]
     for batch in batches:
         noise = torch.rand(batch.ids.shape, device=rows.device) < schedule.token_noise
         batch.ids.masked_fill_(noise & batch.inner(), UNKNOWN)
@@ -199,7 +225,6 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
     average = copy.deepcopy(network.to(device)).requires_grad_(False)
     optimizer = torch.optim.AdamW(parameter_groups(network), schedule.rate, fused=True)
     pools = {"near": train.near, "hard": train.near, **{origin: windows.rows(origin) for origin in ORIGINS}}
-    counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
     first, best, hard = 0, -1.0, pools["real"][:0]
     checkpoint, identity = out.with_suffix(".checkpoint"), [repr(schedule), seed, int(windows.length.sum())]
     if checkpoint.exists() and (state := torch.load(checkpoint, device))["identity"] == identity:
@@ -213,11 +238,7 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
             pools["hard"] = hard = mine(average, train, hard, schedule, smooth)
         network.train()
         for done in range(schedule.steps * number // schedule.rounds, schedule.steps * (number + 1) // schedule.rounds):
-            drawn = {name: draw(pools[name], n, bias(network) if name == "near" else 1) for name, n in counts.items()}
-            if isinstance(schedule, TaggerRecipe):
-                paired = drawn["attack"][: round(schedule.paired * counts["attack"])]
-                drawn["their twins"] = (paired + 1).clamp_max(len(windows.length) - 1)
-            step(network, windows, torch.cat(list(drawn.values())), schedule, smooth)
+            step(network, windows, next_batch(network, windows, pools, schedule, smooth), schedule, smooth)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate * group["boost"] * rate(done, schedule.steps)

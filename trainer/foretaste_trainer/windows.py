@@ -38,8 +38,17 @@ class Windows:
         return Windows(self.origin[rows], self.head[rows], self.length[rows], self.reason[rows], ids, labels)
 
     def by_length(self, rows: Tensor, size: int) -> tuple[Tensor, ...]:
-        """Positions in `rows`, in groups of `size` that need little padding."""
-        return self.length[rows].argsort(stable=True).split(size)
+        """Positions in `rows`, longest first, in groups that need little padding.
+
+        A group has as many tokens as `size` rows of the mean length, so that each is the same work for a core.
+        """
+        ordered, order = self.length[rows].sort(descending=True, stable=True)
+        lengths, tokens = ordered.tolist(), size * int(ordered.sum()) // len(rows)
+        sizes, taken = [], 0
+        while taken < len(rows):
+            sizes.append(min(max(1, round(tokens / lengths[taken])), len(rows) - taken))
+            taken += sizes[-1]
+        return order.split(sizes)
 
     def rows(self, origin: str) -> Tensor:
         return (self.origin == ORIGINS.index(origin)).nonzero()[:, 0]
