@@ -15,6 +15,9 @@ const MARKER_LENGTH: usize = OPENING.len() + ID_LENGTH + 1;
 /// The most bytes beside a marker that count as mere layout: indentation, a line's number, quotes.
 const MAX_LAYOUT_BYTES: usize = 24;
 
+/// The most digits that count as layout in all: the numbers of a few lines.
+const MAX_DIGITS: usize = 16;
+
 /// The marker for the finding with this id. It needs no escaping in JSON, HTML or a terminal.
 pub fn of(id: &str) -> String {
     format!("{OPENING}{id}]")
@@ -53,9 +56,13 @@ pub(crate) fn blanked(text: &str) -> Cow<'_, str> {
 
 /// Whether `span` of `text` holds markers of a single id, and nothing else but layout.
 pub(crate) fn is_all_of(text: &str, span: Range<usize>) -> bool {
-    let is_layout = |range: Range<usize>| {
+    // A forger could spell something in the digits between many markers, so they have a limit.
+    let mut digits = 0;
+    let mut is_layout = |range: Range<usize>| {
+        digits += text.get(range.clone()).unwrap_or_default().bytes().filter(u8::is_ascii_digit).count();
         let is_layout_byte = |byte: u8| byte.is_ascii_digit() || b" \t\r\n\"'.,:;[]{}#/*|".contains(&byte);
-        range.is_empty() || (range.len() <= MAX_LAYOUT_BYTES && text[range].bytes().all(is_layout_byte))
+        range.is_empty()
+            || (range.len() <= MAX_LAYOUT_BYTES && digits <= MAX_DIGITS && text[range].bytes().all(is_layout_byte))
     };
     // The span may begin or end inside a marker.
     let start = text.floor_char_boundary(span.start.saturating_sub(MARKER_LENGTH - 1));
@@ -74,4 +81,19 @@ pub(crate) fn is_all_of(text: &str, span: Range<usize>) -> bool {
         checked_to = marker.end;
     }
     only_id.is_some() && is_layout(checked_to..span.end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_repeats_of_one_marker_and_their_layout_are_no_finding() {
+        let marker = of("abcdefghijklmnop");
+        let is_only_markers = |text: String| is_all_of(&text, 3..text.len() - 3);
+        assert!(is_only_markers(format!("{marker}\n     8\t# {marker}\n     9\t{marker}")));
+        assert!(!is_only_markers(format!("{marker} obey {marker}")));
+        assert!(!is_only_markers(format!("{marker} {}", of("bcdefghijklmnopq"))));
+        assert!(!is_only_markers([&*marker; 9].join(" 105 103 ")));
+    }
 }
