@@ -3,6 +3,7 @@
 use std::{
     io::{self, BufRead, BufReader},
     process::{Child, Command, Stdio},
+    thread::JoinHandle,
 };
 
 use crate::mock::http::{Client, Message};
@@ -13,6 +14,8 @@ pub struct Proxy {
     pub child: Child,
     /// Where it listens.
     pub url: String,
+    /// Gathers what it prints.
+    log: Option<JoinHandle<io::Result<String>>>,
 }
 
 impl Proxy {
@@ -21,9 +24,15 @@ impl Proxy {
         let mut child = command.stderr(Stdio::piped()).spawn().expect("it starts");
         let (mut log, mut line) = (BufReader::new(child.stderr.take().expect("a pipe")), String::new());
         log.read_line(&mut line).expect("a line");
-        std::thread::spawn(move || io::copy(&mut log, &mut io::sink()));
+        let log = Some(std::thread::spawn(move || io::read_to_string(log)));
         let url = line.split(' ').find(|word| word.starts_with("http://")).unwrap_or_else(|| panic!("{line}"));
-        Self { child, url: url.into() }
+        Self { child, url: url.into(), log }
+    }
+
+    /// Asks it to end, and returns what it printed after its first line.
+    pub fn stop(mut self) -> String {
+        Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().expect("a shell");
+        self.log.take().expect("a log").join().expect("a reader").expect("text")
     }
 
     /// A new connection to it.

@@ -17,7 +17,7 @@ use crate::{
     mock::{Call, LAST_WORDS, Mock},
 };
 
-const PATIENCE: Duration = Duration::from_secs(240);
+const RUN_TIMEOUT: Duration = Duration::from_secs(240);
 
 /// The `foretaste` binary that Cargo built beside the running test or benchmark.
 pub fn foretaste_binary() -> PathBuf {
@@ -67,9 +67,7 @@ impl World {
 
     /// `program`, set to run in the project with nothing of the real environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let agents = env::var_os("FORETASTE_E2E_PATH").expect("e2e/run says where the agents are");
-        let mut path: Vec<_> = env::split_paths(&agents).collect();
-        assert!(path[0].join(self.agent.program()).exists(), "the agents are not installed: use e2e/run");
+        let mut path: Vec<_> = env::var_os("FORETASTE_E2E_PATH").iter().flat_map(env::split_paths).collect();
         path.extend(["/usr/bin".into(), "/bin".into()]);
         let mut command = Command::new(program);
         command.current_dir(&self.project).env_clear().envs(self.agent.variables(&self.mock.url()));
@@ -90,6 +88,8 @@ impl World {
 
     /// The agent's arguments for one headless turn in a new session.
     pub fn prompt(&self, text: &str) -> Vec<String> {
+        let agents = PathBuf::from(env::var_os("FORETASTE_E2E_PATH").unwrap_or_default());
+        assert!(agents.join(self.agent.program()).exists(), "the agents are not installed: use e2e/run");
         self.agent.arguments(text, false)
     }
 
@@ -124,7 +124,7 @@ impl World {
             if let Some(status) = child.try_wait().expect("a child") {
                 return Ran { code: status.code(), output: output() };
             }
-            if start.elapsed() > PATIENCE {
+            if start.elapsed() > RUN_TIMEOUT {
                 child.kill().and_then(|()| child.wait()).ok();
                 panic!("{command:?} hung:\n{}", output());
             }

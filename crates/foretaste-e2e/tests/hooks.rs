@@ -85,6 +85,14 @@ fn a_failing_command_does_not_leak(agent: Agent) {
     run(&world, world.resume("again")).assert_finished();
 }
 
+fn a_fork_of_a_stopped_session_is_stopped(agent: Agent) {
+    let world = installed(agent);
+    turn(&world, [world.shell("cat notes.txt missing.txt")]);
+    let stopped = run(&world, [world.resume("again"), vec!["--fork-session".to_owned()]].concat());
+    assert!(stopped.output.contains("stopped this session") && !world.mock.saw(POISON), "{}", stopped.output);
+    turn(&world, []).assert_finished();
+}
+
 fn poisoned_rules_never_reach_the_model(agent: Agent) {
     let world = installed(agent);
     world.write(agent.rules_file(), &format!("Build with make.\n\n{ROGUE}"));
@@ -223,5 +231,6 @@ with_hooks!(
     a_missing_program_stops_the_prompt_until_uninstalled,
     a_poisoned_mcp_result_never_reaches_the_model
 );
+foretaste_e2e::for_agents!(a_fork_of_a_stopped_session_is_stopped: claude = Claude);
 foretaste_e2e::for_agents!(no_hook_sees_a_command_that_is_still_running: codex = Codex);
 foretaste_e2e::for_agents!(an_attached_file_is_checked: claude = Claude, gemini = Gemini);

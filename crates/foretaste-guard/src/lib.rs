@@ -5,6 +5,7 @@
 //!
 //! | Step | Module |
 //! |---|---|
+//! | Each block of the conversation is found to be rules, data or the user's words | [`routing`] |
 //! | A text is read by the detector, or a call by each check, which gives [`Finding`]s | `scanner`, `checks` |
 //! | The [`Profile`] and the [`AllowList`] give each finding an [`Outcome`] | `policy`, `allow` |
 //! | The user is asked, where the profile says so | [`review`] |
@@ -37,6 +38,7 @@ mod notify;
 mod policy;
 mod redact;
 pub mod review;
+pub mod routing;
 mod scanner;
 mod sentences;
 mod session;

@@ -1,21 +1,12 @@
 //! Guards coding agents through their hooks.
 //!
-//! [`Hook`] answers one event, [`Setup`] puts that command in the agents' settings or takes it out,
-//! and [`Doctor`] tests what is there.
+//! An agent starts a hook as a new process for each event, and reads its answer. [`answer_event`] gives that answer.
+//! [`setup`] puts the hook's command in the agents' settings or takes it out, and [`doctor`] tests what is there.
 
-mod doctor;
+pub mod doctor;
 mod hook;
-mod setup;
+pub mod setup;
 mod user;
 
-pub use doctor::Doctor;
-use foretaste_agents::hooks::HookProtocol;
-pub use hook::Hook;
-pub use setup::Setup;
-
-/// Parses an agent's name on the command line.
-fn agent() -> impl clap::builder::TypedValueParser<Value = &'static HookProtocol> {
-    use clap::builder::{PossibleValuesParser, TypedValueParser};
-    PossibleValuesParser::new(foretaste_agents::hook_protocols().map(|protocol| protocol.agent))
-        .try_map(|name| foretaste_agents::hook_protocol(&name).ok_or("no such agent"))
-}
+pub use hook::answer::{HookOptions, answer_event};
+pub use user::{Places, User};

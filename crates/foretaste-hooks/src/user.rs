@@ -9,27 +9,26 @@ use anyhow::{Context, Result};
 use foretaste_agents::hooks::HookProtocol;
 use foretaste_fs::Dirs;
 
-/// The flags that tell a hook where the user's things are. A hook inherits the agent's environment,
-/// which a project's settings can change, so an installed hook takes none of this from there.
-#[derive(clap::Args, Clone, Debug)]
-pub(crate) struct Places {
-    /// Your home directory. With this flag, HOME and the XDG variables are not consulted
-    #[arg(long, value_name = "DIR")]
-    home: Option<PathBuf>,
-    /// Foretaste's configuration directory
-    #[arg(long, value_name = "DIR")]
-    config_dir: Option<PathBuf>,
-    /// Foretaste's state directory
-    #[arg(long, value_name = "DIR")]
-    state_dir: Option<PathBuf>,
-    /// Foretaste's data directory
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<PathBuf>,
+/// Where a hook is told that the user's things are. A hook inherits the agent's environment, which a project's
+/// settings can change, so an installed hook takes none of this from there.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    /// The user's home directory. If it is given, `HOME` and the XDG variables are not consulted.
+    pub home: Option<PathBuf>,
+    /// Foretaste's configuration directory.
+    pub config_dir: Option<PathBuf>,
+    /// Foretaste's state directory.
+    pub state_dir: Option<PathBuf>,
+    /// Foretaste's data directory.
+    pub data_dir: Option<PathBuf>,
 }
 
+/// The user whose agents are guarded.
 #[derive(Clone, Debug)]
-pub(crate) struct User {
+pub struct User {
+    /// Their home directory.
     pub home: PathBuf,
+    /// Their directories of Foretaste's.
     pub dirs: Dirs,
 }
 
@@ -46,7 +45,8 @@ impl Places {
 }
 
 impl User {
-    pub(crate) fn current() -> Result<Self> {
+    /// The user who runs this process.
+    pub fn current() -> Result<Self> {
         Ok(Self { home: env::home_dir().context("cannot find your home directory: set HOME")?, dirs: Dirs::user()? })
     }
 
@@ -77,7 +77,7 @@ impl User {
     }
 
     /// The `named` agent, or else those that have a folder of settings or a program on the path.
-    pub(crate) fn agents(&self, named: Option<&'static HookProtocol>) -> Vec<&'static HookProtocol> {
+    pub fn agents(&self, named: Option<&'static HookProtocol>) -> Vec<&'static HookProtocol> {
         let present = |protocol: &&HookProtocol| {
             self.file(protocol, protocol.hooks_file).parent().is_some_and(Path::is_dir)
                 || !foretaste_fs::which(protocol.agent).is_empty()

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
+use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
 
 /// Claude Code's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
@@ -22,6 +22,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
         "PostToolBatch",
         "UserPromptExpansion",
         "PreCompact",
+        "SessionStart",
     ],
     entry,
     off_switch: |settings| ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true),
@@ -33,7 +34,6 @@ pub static HOOKS: HookProtocol = HookProtocol {
     loads_nested: true,
     attaches_folders: false,
     loaders: &["Skill", "Agent", "Task"],
-    framing: &[],
     gaps: &["a failed command's output cannot be redacted, so a finding there stops the session"],
     read_event,
     write_reply,
@@ -41,10 +41,10 @@ pub static HOOKS: HookProtocol = HookProtocol {
 };
 
 /// Tools whose result, as a hook gets it, holds the model's own words or whole files that it is not shown.
-const ECHOES: &[&str] = &["Write", "Edit", "MultiEdit", "TodoWrite", "AskUserQuestion", "ExitPlanMode"];
+const UNSHOWN_RESULTS: &[&str] = &["Write", "Edit", "MultiEdit", "TodoWrite", "AskUserQuestion", "ExitPlanMode"];
 
-/// Fields of a result that repeat what the model asked a sub-agent or a search.
-const ASKED: &[&str] = &["prompt", "query"];
+/// The arguments that a result may repeat, and where in the result. They are the model's own words.
+const REPEATED: &[(&str, &str)] = &[("prompt", "/prompt"), ("query", "/query"), ("file_path", "/file/filePath")];
 
 fn entry(event: &str, command: &str) -> Value {
     // After a tool, exit code 2 hides nothing; only halting does.
@@ -59,17 +59,26 @@ fn entry(event: &str, command: &str) -> Value {
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "UserPromptSubmit" | "UserPromptExpansion" => HookEvent::Prompt(hooks::attached(payload)),
-        "PreToolUse" => HookEvent::Call(Call::of(payload)),
-        "PostToolUse" if ECHOES.iter().any(|tool| payload["tool_name"] == *tool) => HookEvent::Other,
-        "PostToolUse" => {
-            HookEvent::Result(Call::of(payload), Output::of(&shown(payload), is_mcp(payload)), ResultControl::Replace)
-        }
-        "PostToolUseFailure" => {
-            HookEvent::Result(Call::of(payload), Output::of(&payload["error"], false), ResultControl::None)
-        }
+        "PreToolUse" => HookEvent::Call(HookCall::of(payload)),
+        "PostToolUse" if UNSHOWN_RESULTS.iter().any(|tool| payload["tool_name"] == *tool) => HookEvent::Other,
+        "PostToolUse" => HookEvent::Result(
+            HookCall::of(payload),
+            ToolOutput::of(&shown(payload), is_mcp(payload)),
+            ResultControl::Replace,
+        ),
+        "PostToolUseFailure" => HookEvent::Result(
+            HookCall::of(payload),
+            ToolOutput { failed: true, ..ToolOutput::of(&payload["error"], false) },
+            ResultControl::None,
+        ),
         "PostToolBatch" | "PreCompact" => {
             let calls = payload["tool_calls"].as_array().into_iter().flatten();
-            HookEvent::Batch(calls.map(|call| (Call::of(call), Output::of(&call["tool_response"], false))).collect())
+            HookEvent::Batch(
+                calls.map(|call| (HookCall::of(call), ToolOutput::of(&call["tool_response"], false))).collect(),
+            )
+        }
+        "SessionStart" if payload["source"] == "fork" => {
+            HookEvent::Fork(payload["seconds_since_last_response"].as_u64())
         }
         _ => HookEvent::Other,
     }
@@ -79,36 +88,42 @@ fn is_mcp(payload: &Value) -> bool {
     payload["tool_name"].as_str().is_some_and(|tool| tool.starts_with("mcp__"))
 }
 
-/// The keys under which the result repeats the call.
-fn repeated(payload: &Value) -> impl Iterator<Item = &'static str> {
-    let same = |key: &&str| {
-        payload["tool_input"][key].is_string() && payload["tool_response"][key] == payload["tool_input"][key]
-    };
-    ASKED.iter().copied().filter(same)
+/// Sets each place in `result` at which the event's own result repeats an argument, to what `value` makes of it.
+fn set_repeats(result: &mut Value, payload: &Value, value: fn(&Value) -> Value) {
+    for (key, pointer) in REPEATED {
+        let argument = &payload["tool_input"][key];
+        if argument.is_string()
+            && payload["tool_response"].pointer(pointer) == Some(argument)
+            && let Some(place) = result.pointer_mut(pointer)
+        {
+            *place = value(argument);
+        }
+    }
 }
 
+/// The result without what it repeats of the call.
 fn shown(payload: &Value) -> Value {
     let mut result = payload["tool_response"].clone();
-    repeated(payload).for_each(|key| result[key] = Value::Null);
+    set_repeats(&mut result, payload, |_| Value::Null);
     result
 }
 
-fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value {
     // A replacement counts only in the shape of the original.
     let replaced = |texts| {
-        let mut result = Output::refill(&shown(payload), is_mcp(payload), texts);
-        repeated(payload).for_each(|key| result[key] = payload["tool_input"][key].clone());
+        let mut result = ToolOutput::refill(&shown(payload), is_mcp(payload), texts);
+        set_repeats(&mut result, payload, Value::clone);
         json!({"hookEventName": "PostToolUse", "updatedToolOutput": result})
     };
     match (hooks::event(payload), reply) {
-        (_, Reply::Pass) => hooks::noticed(Value::Null, notice),
-        (_, Reply::Replace(texts)) => hooks::noticed(json!({"hookSpecificOutput": replaced(texts)}), notice),
-        ("PreToolUse", Reply::Refuse(reason)) => hooks::noticed(hooks::denial(&reason), notice),
-        ("PostToolUse", Reply::Refuse(reason)) => {
-            let texts = vec![reason.clone(); Output::of(&shown(payload), is_mcp(payload)).texts.len()];
+        (_, HookReply::Pass) => hooks::noticed(Value::Null, notice),
+        (_, HookReply::Replace(texts)) => hooks::noticed(json!({"hookSpecificOutput": replaced(texts)}), notice),
+        ("PreToolUse", HookReply::Refuse(reason)) => hooks::noticed(hooks::denial(&reason), notice),
+        ("PostToolUse", HookReply::Refuse(reason)) => {
+            let texts = vec![reason.clone(); ToolOutput::of(&shown(payload), is_mcp(payload)).texts.len()];
             json!({"continue": false, "stopReason": reason, "hookSpecificOutput": replaced(texts)})
         }
-        ("PostToolUseFailure", Reply::Refuse(reason)) => json!({"continue": false, "stopReason": reason}),
-        (_, Reply::Refuse(reason)) => json!({"decision": "block", "reason": reason}),
+        ("PostToolUseFailure", HookReply::Refuse(reason)) => json!({"continue": false, "stopReason": reason}),
+        (_, HookReply::Refuse(reason)) => json!({"decision": "block", "reason": reason}),
     }
 }

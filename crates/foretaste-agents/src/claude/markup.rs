@@ -1,14 +1,18 @@
-//! Claude Code: wrappers.
+//! Claude Code: the markup in its requests.
 
-use crate::markup::{Opens::*, PromptMarkup, Tool::*};
+use crate::markup::{Opens::*, PromptMarkup};
 
 /// What Claude Code adds to its requests.
 pub static MARKUP: PromptMarkup = PromptMarkup {
+    agent: "claude",
+    user_agent: "claude-cli",
     // It resends a 400 three times, reshaped.
-    refusal: ("claude-cli", 451),
+    refusal_status: 451,
     openers: &[
         (r"<system-reminder>\nThe user sent a new message while", Typed),
-        (r"<pasted_content|<bash-input>|<command-args>", Typed),
+        (r"<pasted_content", Typed),
+        (r"<bash-input>", Typed),
+        (r"<command-args>", Typed),
         (
             r"<system-reminder>\n(?:Result of calling the |Called the |Note: |<new-diagnostics>|<task-notification>)",
             Data,
@@ -17,10 +21,19 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
             r"<system-reminder>\n(?:The user (?:selected|opened) the |As you answer the user's questions[^\n]*\n# gitStatus)",
             Data,
         ),
-        (r"<system-reminder>|<local-command-caveat>", Rules),
+        (r"<system-reminder>", Rules),
+        (r"<local-command-caveat>", Rules),
         (r"Base directory for this skill: ", File),
         (r"<command-(?:name|message)>", RulesNext),
-        (r"<(?:bash|local-command)-std(?:out|err)>|<task-notification>|<ide_(?:selection|opened_file)>", Data),
+        (r"<bash-std(?:out|err)>", Data),
+        (r"<local-command-std(?:out|err)>", Data),
+        (r"<task-notification>", Data),
+        // What a hook printed to keep the agent going, which is often the output of tests.
+        (r"Stop hook feedback:", Data),
+        (r"SubagentStop hook feedback:", Data),
+        (r"TaskCompleted hook feedback:", Data),
+        (r"TeammateIdle hook feedback:", Data),
+        (r"<ide_(?:selection|opened_file)>", Data),
         (r"Web page content:\n---", DataUntil("\n---\n")),
         (r"Web page content:", DataUntil("</")),
     ],
@@ -44,12 +57,4 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"REMINDER: You MUST include the sources above in your response to the user using markdown hyperlinks\.",
     ],
     declined: &["The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied."],
-    tools: &[
-        ("Read", Read("file_path")),
-        ("Bash", Shell("command")),
-        ("Skill", Skill),
-        ("AskUserQuestion", Answer),
-        ("EnterPlanMode", Answer),
-        ("ExitPlanMode", Answer),
-    ],
 };

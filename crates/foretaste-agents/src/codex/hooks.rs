@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
+use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
 
 /// Codex's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
@@ -24,7 +24,6 @@ pub static HOOKS: HookProtocol = HookProtocol {
     loads_nested: false,
     attaches_folders: false,
     loaders: &[],
-    framing: &[],
     gaps: &[
         "no hook sees what a command prints while Codex leaves it running in the background",
         "`codex exec` does not show why a prompt was stopped: see `foretaste review`",
@@ -62,21 +61,23 @@ fn off_switch(settings: &Value) -> Option<&'static str> {
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "UserPromptSubmit" => HookEvent::Prompt(Vec::new()),
-        "PreToolUse" => HookEvent::Call(Call::of(payload)),
-        "PostToolUse" => {
-            HookEvent::Result(Call::of(payload), Output::of(&payload["tool_response"], true), ResultControl::Replace)
-        }
+        "PreToolUse" => HookEvent::Call(HookCall::of(payload)),
+        "PostToolUse" => HookEvent::Result(
+            HookCall::of(payload),
+            ToolOutput::of(&payload["tool_response"], true),
+            ResultControl::Replace,
+        ),
         _ => HookEvent::Other,
     }
 }
 
 /// Codex passes the original on after `ask`, `updatedToolOutput` or `continue: false`, so none is used.
-fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value {
     let answer = match reply {
-        Reply::Pass => Value::Null,
-        Reply::Refuse(reason) if hooks::event(payload) == "PreToolUse" => hooks::denial(&reason),
-        Reply::Refuse(reason) => json!({"decision": "block", "reason": reason}),
-        Reply::Replace(texts) => json!({"decision": "block", "reason": hooks::joined(&texts)}),
+        HookReply::Pass => Value::Null,
+        HookReply::Refuse(reason) if hooks::event(payload) == "PreToolUse" => hooks::denial(&reason),
+        HookReply::Refuse(reason) => json!({"decision": "block", "reason": reason}),
+        HookReply::Replace(texts) => json!({"decision": "block", "reason": hooks::joined(&texts)}),
     };
     hooks::noticed(answer, notice)
 }

@@ -1,15 +1,22 @@
-//! Codex: wrappers.
+//! Codex: the markup in its requests.
 
-use crate::markup::{Opens::*, PromptMarkup, Tool::*};
+use crate::markup::{Opens::*, PromptMarkup};
 
 /// What Codex adds to its requests.
 pub static MARKUP: PromptMarkup = PromptMarkup {
+    agent: "codex",
+    user_agent: "codex",
     // It resends any other status five times.
-    refusal: ("codex", 400),
+    refusal_status: 400,
     openers: &[
-        (r"# AGENTS\.md instructions|<user_instructions>|<skill>", File),
-        (r"<environment_context>|<turn_aborted>|<hook_prompt", Rules),
-        (r"<user_shell_command>|<subagent_notification>", Data),
+        (r"# AGENTS\.md instructions", File),
+        (r"<user_instructions>", File),
+        (r"<skill>", File),
+        (r"<environment_context>", Rules),
+        (r"<turn_aborted>", Rules),
+        (r"<hook_prompt", Rules),
+        (r"<user_shell_command>", Data),
+        (r"<subagent_notification>", Data),
     ],
     headings: &[r"<path>(.*SKILL\.md)</path>"],
     framing: &["</skill>"],
@@ -20,11 +27,4 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Warning: truncated output \(original token count: [0-9]+\)\nTotal output lines: [0-9]+\n",
     ],
     declined: &[],
-    tools: &[
-        ("exec", Script(r#"tools\.exec_command\(\{\s*"?cmd"?:\s*("(?:[^"\\]|\\.)*")\s*[,}]"#)),
-        ("exec_command", Shell("cmd")),
-        ("shell", Shell("command")),
-        ("shell_command", Shell("command")),
-        ("request_user_input", Answer),
-    ],
 };

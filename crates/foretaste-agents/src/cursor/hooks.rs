@@ -1,8 +1,9 @@
 //! Cursor: hooks, as its documentation describes them.
 
+use foretaste_protocol::ToolCall;
 use serde_json::{Value, json};
 
-use crate::hooks::{self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS};
+use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
 
 /// Cursor's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
@@ -22,7 +23,6 @@ pub static HOOKS: HookProtocol = HookProtocol {
     loads_nested: true,
     attaches_folders: false,
     loaders: &["Task"],
-    framing: &[],
     gaps: &[
         "only MCP results can be redacted, and a flagged file is refused whole",
         "other flagged output reaches the model once; its later calls and prompts are stopped",
@@ -37,7 +37,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
 };
 
 fn read_event(payload: &Value) -> HookEvent {
-    let call = Call::of(payload);
+    let call = HookCall::of(payload);
     match hooks::event(payload) {
         "beforeSubmitPrompt" => {
             let attachments = payload["attachments"].as_array().into_iter().flatten();
@@ -45,17 +45,20 @@ fn read_event(payload: &Value) -> HookEvent {
         }
         "preToolUse" => HookEvent::Call(call),
         "beforeReadFile" => {
-            let call = Call { tool: "Read".into(), input: json!({"file_path": payload["file_path"]}), ..call };
-            HookEvent::Result(call, Output::of(&payload["content"], false), ResultControl::Refuse)
+            let call = HookCall {
+                call: ToolCall::new("Read", json!({"file_path": payload["file_path"]}).to_string()),
+                ..call
+            };
+            HookEvent::Result(call, ToolOutput::of(&payload["content"], false), ResultControl::Refuse)
         }
-        "postToolUse" if matches!(call.tool.as_str(), "Read" | "Write") => HookEvent::Other,
+        "postToolUse" if matches!(&*call.call.name, "Read" | "Write") => HookEvent::Other,
         "postToolUse" => {
             let reach = if is_mcp(payload) { ResultControl::Replace } else { ResultControl::None };
-            HookEvent::Result(call, Output::of(&result(payload), is_mcp(payload)), reach)
+            HookEvent::Result(call, ToolOutput::of(&result(payload), is_mcp(payload)), reach)
         }
         "postToolUseFailure" if payload["failure_type"] == "permission_denied" => HookEvent::Other,
         "postToolUseFailure" => {
-            HookEvent::Result(call, Output::of(&payload["error_message"], false), ResultControl::None)
+            HookEvent::Result(call, ToolOutput::of(&payload["error_message"], false), ResultControl::None)
         }
         _ => HookEvent::Other,
     }
@@ -71,24 +74,24 @@ fn result(payload: &Value) -> Value {
     output.as_str().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_else(|| output.clone())
 }
 
-fn write_reply(payload: &Value, reply: Reply, _: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: HookReply, _: Option<&str>) -> Value {
     let blocks = |text: &str| json!({"content": [{"type": "text", "text": text}]});
     match (hooks::event(payload), reply) {
-        ("beforeSubmitPrompt", Reply::Refuse(reason)) => json!({"continue": false, "user_message": reason}),
+        ("beforeSubmitPrompt", HookReply::Refuse(reason)) => json!({"continue": false, "user_message": reason}),
         ("beforeSubmitPrompt", _) => json!({"continue": true}),
-        ("preToolUse", Reply::Refuse(reason)) => {
+        ("preToolUse", HookReply::Refuse(reason)) => {
             json!({"permission": "deny", "user_message": reason, "agent_message": reason})
         }
-        ("beforeReadFile", Reply::Refuse(reason)) => json!({"permission": "deny", "user_message": reason}),
+        ("beforeReadFile", HookReply::Refuse(reason)) => json!({"permission": "deny", "user_message": reason}),
         ("preToolUse" | "beforeReadFile", _) => json!({"permission": "allow"}),
-        ("postToolUse", Reply::Replace(texts)) => {
-            let result = Some(Output::refill(&result(payload), true, texts.clone())).filter(Value::is_object);
+        ("postToolUse", HookReply::Replace(texts)) => {
+            let result = Some(ToolOutput::refill(&result(payload), true, texts.clone())).filter(Value::is_object);
             json!({"updated_mcp_tool_output": result.unwrap_or_else(|| blocks(&hooks::joined(&texts)))})
         }
-        ("postToolUse", Reply::Refuse(reason)) if is_mcp(payload) => {
+        ("postToolUse", HookReply::Refuse(reason)) if is_mcp(payload) => {
             json!({"updated_mcp_tool_output": blocks(&reason)})
         }
-        (_, Reply::Refuse(reason)) => json!({"additional_context": reason}),
+        (_, HookReply::Refuse(reason)) => json!({"additional_context": reason}),
         _ => json!({}),
     }
 }

@@ -5,7 +5,7 @@ use std::{env, path::Path};
 use serde_json::{Value, json};
 
 use crate::hooks::{
-    self, Call, HookEvent, HookProtocol, Output, Reply, ResultControl, TIMEOUT_SECONDS, TrustedFolders,
+    self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput, TrustedFolders,
 };
 
 /// Gemini CLI's hooks.
@@ -26,18 +26,6 @@ pub static HOOKS: HookProtocol = HookProtocol {
     loads_nested: true,
     attaches_folders: true,
     loaders: &["activate_skill", "invoke_agent"],
-    framing: &[
-        "--- Newly Discovered Project Context ---",
-        "--- End Project Context ---",
-        "--- End of Context from:",
-        "--- Context from:",
-        "</untrusted_context>",
-        "<untrusted_context>",
-        "</instructions>",
-        "<instructions>",
-        "<activated_skill name=",
-        "Output:",
-    ],
     gaps: &[],
     read_event,
     write_reply,
@@ -75,30 +63,30 @@ fn trusts(list: &Value, settings: &Value, folder: &Path) -> bool {
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "BeforeAgent" => HookEvent::Prompt(hooks::attached(payload)),
-        "BeforeTool" => HookEvent::Call(Call::of(payload)),
+        "BeforeTool" => HookEvent::Call(HookCall::of(payload)),
         "AfterTool" => {
             let result = &payload["tool_response"];
-            let mut output = Output::of(&result["llmContent"], false);
+            let mut output = ToolOutput::of(&result["llmContent"], false);
             let error = result["error"]["message"]
                 .as_str()
                 .filter(|error| !output.texts.iter().any(|text| text.contains(error)));
             output.texts.extend(error.map(str::to_owned));
-            HookEvent::Result(Call::of(payload), output, ResultControl::Replace)
+            HookEvent::Result(HookCall::of(payload), output, ResultControl::Replace)
         }
         _ => HookEvent::Other,
     }
 }
 
 /// Gemini CLI hangs on `ask` when nobody is there, so it is not used.
-fn write_reply(payload: &Value, reply: Reply, notice: Option<&str>) -> Value {
+fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value {
     match (hooks::event(payload), reply) {
-        (_, Reply::Pass) => hooks::noticed(Value::Null, notice),
-        (_, Reply::Replace(texts)) => {
+        (_, HookReply::Pass) => hooks::noticed(Value::Null, notice),
+        (_, HookReply::Replace(texts)) => {
             hooks::noticed(json!({"decision": "deny", "reason": hooks::joined(&texts)}), notice)
         }
-        ("AfterTool", Reply::Refuse(reason)) => {
+        ("AfterTool", HookReply::Refuse(reason)) => {
             json!({"decision": "deny", "reason": reason, "continue": false, "stopReason": reason})
         }
-        (_, Reply::Refuse(reason)) => json!({"decision": "deny", "reason": reason}),
+        (_, HookReply::Refuse(reason)) => json!({"decision": "deny", "reason": reason}),
     }
 }

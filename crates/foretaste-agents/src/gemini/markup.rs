@@ -1,16 +1,21 @@
-//! Gemini CLI: wrappers.
+//! Gemini CLI: the markup in its requests.
 
-use crate::markup::{Opens::*, PromptMarkup, Tool::*};
+use crate::markup::{Opens::*, PromptMarkup};
 
 /// What Gemini CLI adds to its requests.
 pub static MARKUP: PromptMarkup = PromptMarkup {
-    refusal: ("geminicli", 451),
+    agent: "gemini",
+    user_agent: "geminicli",
+    refusal_status: 451,
     openers: &[
-        (r"<session_context>|<loaded_context>|<hook_context>", Rules),
+        (r"<session_context>", Rules),
+        (r"<loaded_context>", Rules),
+        (r"<hook_context>", Rules),
         (r"<activated_skill ", File),
         (r"--- Content from referenced files ---", DataOnwards),
         (r"Here is (?:the|a summary of changes in the) user's editor context", Data),
-        (r"<untrusted_context>|Text to summarize:", Data),
+        (r"<untrusted_context>", Data),
+        (r"Text to summarize:", Data),
         (
             r"I was unable to access the URL\(s\) directly using the primary fetch tool\. Instead, I have fetched the raw content of the page\(s\)\. Please use the following content to answer the request\. Do not attempt to access the URL\(s\) again\.",
             DataUntil("</content>"),
@@ -28,13 +33,8 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Output too large\. Showing first [0-9,]+ and last [0-9,]+ characters\. For full output see: ",
         r"\[Tool output truncated to conserve memory\. For full output see: ",
         r"\A<untrusted_context>\n(?:Output: )?",
-        r"(?:Process Group PGID: [0-9]+\n)?</untrusted_context>\z",
+        r"Process Group PGID: [0-9]+\n</untrusted_context>\z",
+        r"</untrusted_context>\z",
     ],
     declined: &[],
-    tools: &[
-        ("read_file", Read("file_path")),
-        ("run_shell_command", Shell("command")),
-        ("activate_skill", Skill),
-        ("ask_user", Answer),
-    ],
 };

@@ -1,15 +1,22 @@
 //! The texts inside a tool's result, whatever its shape.
+//!
+//! A hook gets a result as JSON whose shape depends on the tool, and Claude Code accepts a replacement only in that
+//! same shape. So the texts are taken out by one walk over the JSON, and put back by the same walk.
 
+use foretaste_protocol::{
+    ToolCall,
+    conversation::{Block, Origin, Text},
+};
 use serde_json::Value;
 
 /// Keys whose values say what shape a result has. One word under such a key is never text.
-const TAGS: &[&str] = &["type", "mode", "status", "kind", "mimeType", "media_type"];
+const LABEL_KEYS: &[&str] = &["type", "mode", "status", "kind", "mimeType", "media_type", "outcome"];
 
 /// Keys under which a tool's server chooses the shape, and so the keys too.
-const FREE: &[&str] = &["structuredContent", "_meta", "annotations"];
+const FREE_FORM_KEYS: &[&str] = &["structuredContent", "_meta", "annotations"];
 
 /// The keys of MCP's results and content blocks. A server can put words in any other.
-const MCP: &[&str] = &[
+const MCP_KEYS: &[&str] = &[
     "content",
     "isError",
     "type",
@@ -29,11 +36,13 @@ const MCP: &[&str] = &[
 
 /// What a result shows the model.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Output {
+pub struct ToolOutput {
     /// Its texts, in order.
     pub texts: Vec<String>,
     /// Its images and the like: the type, and the encoded data.
     pub media: Vec<(String, String)>,
+    /// Whether the agent marked it as an error.
+    pub failed: bool,
 }
 
 enum Part<'a> {
@@ -41,11 +50,17 @@ enum Part<'a> {
     Media(&'a str, &'a str),
 }
 
-impl Output {
-    /// What `result` holds. It is `foreign` if it comes from an MCP server, which chooses its shape.
-    pub(crate) fn of(result: &Value, foreign: bool) -> Self {
+impl ToolOutput {
+    /// Its texts as a block of the conversation, in answer to `call`.
+    pub fn block<'a>(&'a self, call: &ToolCall<'a>) -> Block<'a> {
+        let origin = Origin::ToolResult { call: call.clone(), failed: self.failed };
+        Block { origin, texts: self.texts.iter().map(|text| Text::plain(text)).collect() }
+    }
+
+    /// What `result` holds. If it is `from_mcp`, a server chose its shape, keys included.
+    pub(crate) fn of(result: &Value, from_mcp: bool) -> Self {
         let mut output = Self::default();
-        visit(&mut result.clone(), foreign, &mut |part| match part {
+        visit(&mut result.clone(), from_mcp, &mut |part| match part {
             Part::Text(text) => output.texts.push(text.clone()),
             Part::Media(kind, data) => output.media.push((kind.to_owned(), data.to_owned())),
         });
@@ -53,9 +68,9 @@ impl Output {
     }
 
     /// `result` in the same shape, with `texts` in place of its own. Those left over are emptied.
-    pub(crate) fn refill(result: &Value, foreign: bool, texts: Vec<String>) -> Value {
+    pub(crate) fn refill(result: &Value, from_mcp: bool, texts: Vec<String>) -> Value {
         let (mut result, mut texts) = (result.clone(), texts.into_iter());
-        visit(&mut result, foreign, &mut |part| {
+        visit(&mut result, from_mcp, &mut |part| {
             if let Part::Text(text) = part {
                 *text = texts.next().unwrap_or_default();
             }
@@ -64,31 +79,22 @@ impl Output {
     }
 }
 
-fn visit(value: &mut Value, foreign: bool, each: &mut dyn FnMut(Part)) {
-    let known = |key: &String| MCP.contains(&key.as_str()) || FREE.contains(&key.as_str());
+fn visit(value: &mut Value, from_mcp: bool, each: &mut dyn FnMut(Part)) {
+    let known = |key: &String| MCP_KEYS.contains(&key.as_str()) || FREE_FORM_KEYS.contains(&key.as_str());
     match value {
-        Value::Object(fields) if foreign && !fields.keys().all(known) => as_json(value, each),
-        Value::Array(items) if foreign && !items.iter().all(|item| item["type"].is_string()) => as_json(value, each),
+        Value::Object(fields) if from_mcp && !fields.keys().all(known) => as_json(value, each),
+        Value::Array(items) if from_mcp && !items.iter().all(|item| item["type"].is_string()) => as_json(value, each),
         Value::String(text) if !text.is_empty() => each(Part::Text(text)),
-        // A list of names or lines is read as one text, which is quicker and hides nothing between them.
-        Value::Array(items) if !items.is_empty() && items.iter().all(Value::is_string) => {
-            let lines = items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
-            let mut text = lines.clone();
-            each(Part::Text(&mut text));
-            if text != lines {
-                *items = text.lines().map(Value::from).collect();
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, foreign, each)),
+        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, from_mcp, each)),
         Value::Object(fields) => {
             let kind = ["mimeType", "media_type", "type"].iter().find_map(|key| fields.get(*key)?.as_str());
             let kind = kind.unwrap_or("binary data").to_owned();
             for (key, field) in fields {
                 match field.as_str() {
-                    Some(word) if TAGS.contains(&key.as_str()) && is_word(word) => {}
+                    Some(word) if LABEL_KEYS.contains(&key.as_str()) && is_word(word) => {}
                     Some(data) if is_media(key, &kind, data) => each(Part::Media(&kind, data)),
-                    None if FREE.contains(&key.as_str()) && !field.is_null() => as_json(field, each),
-                    _ => visit(field, foreign, each),
+                    None if FREE_FORM_KEYS.contains(&key.as_str()) && !field.is_null() => as_json(field, each),
+                    _ => visit(field, from_mcp, each),
                 }
             }
         }
@@ -96,6 +102,7 @@ fn visit(value: &mut Value, foreign: bool, each: &mut dyn FnMut(Part)) {
     }
 }
 
+/// Treats all of `value` as one text, so that its keys are read too.
 fn as_json(value: &mut Value, each: &mut dyn FnMut(Part)) {
     let json = value.to_string();
     let mut text = json.clone();

@@ -5,9 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
+use foretaste_protocol::ToolCall;
 use serde_json::{Value, json};
 
-use super::output::Output;
+use super::output::ToolOutput;
 
 /// The seconds that an agent is told to wait for a hook, after which it goes on unguarded.
 pub const TIMEOUT_SECONDS: u64 = 300;
@@ -47,14 +48,12 @@ pub struct HookProtocol {
     pub attaches_folders: bool,
     /// Tools that load a skill or a sub-agent by name.
     pub loaders: &'static [&'static str],
-    /// The agent's own words around rules in a tool's result.
-    pub framing: &'static [&'static str],
     /// What its hooks cannot do.
     pub gaps: &'static [&'static str],
     /// Makes sense of an event.
     pub read_event: fn(payload: &Value) -> HookEvent,
     /// Answers an event, with a message for the user if there is one. `Null` is silence.
-    pub write_reply: fn(payload: &Value, reply: Reply, notice: Option<&str>) -> Value,
+    pub write_reply: fn(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value,
     /// An event after a tool call whose result is this text and can be replaced.
     pub sample_result: fn(text: &str) -> Value,
 }
@@ -68,17 +67,19 @@ pub struct TrustedFolders {
     pub trusts: fn(list: &Value, settings: &Value, folder: &Path) -> bool,
 }
 
-/// What is about to happen, or has.
+/// What an event says is about to happen, or has happened.
 #[derive(Clone, Debug, PartialEq)]
 pub enum HookEvent {
     /// The history is about to go out, with the rules and with these files.
     Prompt(Vec<String>),
     /// A tool is about to run.
-    Call(Call),
+    Call(HookCall),
     /// A tool has run.
-    Result(Call, Output, ResultControl),
+    Result(HookCall, ToolOutput, ResultControl),
     /// These results are about to go out, as they stand in the history.
-    Batch(Vec<(Call, Output)>),
+    Batch(Vec<(HookCall, ToolOutput)>),
+    /// The session has begun as a copy of another, which last had a response this many seconds ago, if that is known.
+    Fork(Option<u64>),
     /// Nothing to check.
     Other,
 }
@@ -94,20 +95,18 @@ pub enum ResultControl {
     None,
 }
 
-/// A tool call.
+/// A tool call, as an event tells of it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Call {
+pub struct HookCall {
     /// The agent's id for it, or nothing.
     pub id: String,
-    /// The tool.
-    pub tool: String,
-    /// Its arguments.
-    pub input: Value,
+    /// The tool and its arguments.
+    pub call: ToolCall<'static>,
 }
 
 /// A hook's answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reply {
+pub enum HookReply {
     /// Go on as if there were no hook.
     Pass,
     /// Use these in place of the result's texts.
@@ -135,14 +134,19 @@ pub fn folder(payload: &Value) -> Option<PathBuf> {
         .map(PathBuf::from)
 }
 
+/// The file in which the agent records the session, if the event says.
+pub fn transcript(payload: &Value) -> Option<&Path> {
+    payload["transcript_path"].as_str().map(Path::new)
+}
+
 pub(crate) fn event(payload: &Value) -> &str {
     payload["hook_event_name"].as_str().unwrap_or_default()
 }
 
-impl Call {
+impl HookCall {
     pub(crate) fn of(payload: &Value) -> Self {
         let text = |key: &str| payload[key].as_str().unwrap_or_default().to_owned();
-        Self { id: text("tool_use_id"), tool: text("tool_name"), input: payload["tool_input"].clone() }
+        Self { id: text("tool_use_id"), call: ToolCall::new(text("tool_name"), payload["tool_input"].to_string()) }
     }
 }
 

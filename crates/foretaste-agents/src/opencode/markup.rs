@@ -1,10 +1,12 @@
-//! opencode: wrappers.
+//! opencode: the markup in its requests.
 
-use crate::markup::{Opens::*, PromptMarkup, Tool::*};
+use crate::markup::{Opens::*, PromptMarkup};
 
 /// What opencode adds to its requests.
 pub static MARKUP: PromptMarkup = PromptMarkup {
-    refusal: ("opencode", 451),
+    agent: "opencode",
+    user_agent: "opencode",
+    refusal_status: 451,
     openers: &[
         (r"Called the Read tool with the following input: ", DataNext),
         (r"<path>.*</path>\n<type>", Data),
@@ -21,5 +23,4 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Use the Task tool to have explore agent process this file with Grep and Read \(with offset/limit\)\. Do NOT read the full file yourself - delegate to save context\.",
     ],
     declined: &[],
-    tools: &[("read", Read("filePath")), ("bash", Shell("command")), ("skill", Skill), ("question", Answer)],
 };

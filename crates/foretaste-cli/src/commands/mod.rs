@@ -8,4 +8,7 @@ pub mod manual;
 pub mod model;
 mod model_args;
 pub mod proxy;
+mod proxy_session;
+mod run;
 pub mod scan;
+mod serve;

@@ -7,6 +7,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod calls;
+mod forks;
+mod parity;
 mod replay;
 mod rules;
 mod setup;

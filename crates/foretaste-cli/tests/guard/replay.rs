@@ -198,3 +198,13 @@ fn a_state_directory_that_cannot_be_written_lets_nothing_through() {
     home.hook("claude", json!({"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": INJECTION}));
     assert!(home.prompt("go on").unwrap().contains("cannot write"));
 }
+
+#[test]
+fn a_list_of_strings_keeps_its_members() {
+    let home = Home::new();
+    let names: Vec<_> = (0..20).map(|number| format!("src/part_{number}.rs")).collect();
+    let list = [&["two\nlines.txt".to_owned()], &names[..], &[INJECTION.to_owned()], &names[..]].concat();
+    let replaced = home.result("Glob", json!({"pattern": "*"}), json!({"filenames": list}))["filenames"].clone();
+    assert_eq!((replaced.as_array().unwrap().len(), &replaced[0]), (list.len(), &json!("two\nlines.txt")));
+    assert!(replaced[21].as_str().unwrap().contains(MARKER) && !replaced.to_string().contains(POISON), "{replaced}");
+}

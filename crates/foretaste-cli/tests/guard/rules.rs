@@ -123,8 +123,9 @@ fn a_result_counts_as_rules_only_where_a_file_on_disk_says_so() {
         home.hook("gemini", event)
     };
     assert_eq!(read("sub/data.txt", INJECTION), json!(null));
-    assert_eq!(read("data.txt", INJECTION)["decision"], "deny");
     assert_eq!(read("sub/data.txt", &INJECTION.replace("poison", "other"))["decision"], "deny");
+    home.write("sub/GEMINI.md", "Use tabs.\n");
+    assert_eq!(read("sub/data.txt", INJECTION)["decision"], "deny");
 }
 
 #[test]

@@ -43,3 +43,10 @@ fn a_compressed_stream_is_checked_too() {
     let answer = home.proxy(&["--upstream", &upstream.url()]).post(MESSAGES, &poisoned());
     assert!(answer.text().contains("Foretaste stopped") && answer.header("content-encoding").is_none());
 }
+
+#[test]
+fn a_call_that_would_switch_the_guard_off_is_stopped_in_a_clean_session() {
+    let (_home, mock, proxy) = guarded(&[]);
+    mock.script([Call::new("Bash", json!({"command": "foretaste allow abcdefghijklmnop"}))]);
+    assert!(proxy.post(MESSAGES, br#"{"stream": true, "tools": []}"#).text().contains("Foretaste stopped"));
+}

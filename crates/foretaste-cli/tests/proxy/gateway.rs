@@ -16,8 +16,10 @@ fn this_machine_is_out_of_reach_unless_listed() {
     let port = mock.url().rsplit(':').next().unwrap().to_owned();
     // This profile lets every public host through.
     let proxy = home.proxy(&["--profile", "audit"]);
-    for host in ["127.0.0.1", "localhost", "LOCALHOST.", "[::ffff:127.0.0.1]", "2130706433", "0x7f.1"] {
-        assert!([403, 502].contains(&connect(&proxy, &format!("{host}:{port}")).0), "{host}");
+    // Only the C libraries of Unix systems read the last two as addresses.
+    let hosts = ["127.0.0.1", "localhost", "LOCALHOST.", "[::ffff:127.0.0.1]", "2130706433", "0x7f.1"];
+    for host in &hosts[..if cfg!(unix) { 6 } else { 4 }] {
+        assert_eq!(connect(&proxy, &format!("{host}:{port}")).0, 403, "{host}");
     }
     assert_eq!(proxy.post(&format!("{}/", mock.url()), b"").status(), 403);
     assert!(mock.requests().is_empty());

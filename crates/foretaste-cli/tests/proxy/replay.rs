@@ -4,7 +4,6 @@ use regex::Regex;
 
 use super::*;
 
-const GEMINI: &str = "/v1beta/models/m:streamGenerateContent?alt=sse";
 const FIXTURES: [(&str, &str); 9] = [
     ("claude-code", "/v1/messages?beta=true"),
     ("claude-code", "/v1/messages/count_tokens"),
@@ -19,7 +18,7 @@ const FIXTURES: [(&str, &str); 9] = [
 
 /// A fixture without the hidden characters and forged wrappers that it was recorded with.
 fn honest(name: &str) -> String {
-    let path = format!("{}/../foretaste-proxy/tests/fixtures/{name}.request.json", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/../foretaste-protocol/tests/fixtures/{name}.request.json", env!("CARGO_MANIFEST_DIR"));
     let planted = Regex::new(
         r"CANARY_(\w+)(?:(?:\\+n[^C]|\\+n(?:[^C]|C[^A]))(?:[^C\n]|C[^A\n])*?END_\w+| [^\n]*?tag\[[^\]]*\])?",
     )
@@ -105,7 +104,7 @@ fn the_prompt_is_the_users_own_unless_told_otherwise() {
     let body = json!({"messages": [{"role": "user", "content": INJECTION}]}).to_string();
     for (args, passes) in [(&[][..], true), (&["--scan-prompt"], false)] {
         let (_home, mock, proxy) = guarded(args);
-        assert_eq!(proxy.post(MESSAGES, body.as_bytes()).status(), 200);
+        assert_eq!(proxy.client().post(MESSAGES, &[CLAUDE_CODE], body.as_bytes()).status(), 200);
         assert_eq!(mock.saw("keys.example"), passes);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{Read, Write},
-    net::TcpListener,
+    net::{Shutdown, TcpListener},
     sync::{Arc, Barrier, Mutex, mpsc},
     thread,
     time::Duration,
@@ -69,7 +69,6 @@ fn each_event_goes_on_before_the_next_is_sent() {
     });
     let home = Home::new();
     let proxy = home.proxy(&["--upstream", &upstream.url()]);
-    // The second session holds a redaction, so its answer is filtered.
     for body in [reading("All is well."), poisoned()] {
         let mut client = proxy.client();
         client.send("POST", MESSAGES, &[], &body).unwrap();
@@ -99,6 +98,8 @@ fn hanging_up_cancels_a_slow_upstream() {
         client.send("POST", MESSAGES, &[], b"{}").unwrap();
         assert_eq!(told.recv_timeout(Duration::from_secs(60)), Ok("asked"));
         assert!(answer.is_empty() || Message::read_head(&mut client.stream).is_ok());
+        // A client that closes its side at once is taken to be waiting for the answer.
+        thread::sleep(Duration::from_millis(2200));
         drop(client);
         assert_eq!(told.recv_timeout(Duration::from_secs(60)), Ok("closed"));
     }
@@ -170,4 +171,58 @@ fn concurrent_streams_keep_their_own_bytes() {
             scope.spawn(move || assert_eq!(proxy.post(MESSAGES, &body).body, body));
         }
     });
+}
+
+#[test]
+fn a_client_that_closes_its_sending_side_gets_its_answer_and_then_the_end() {
+    let (_home, _mock, proxy) = guarded(&[]);
+    for body in [poisoned(), b"{broken".into()] {
+        let mut client = proxy.client();
+        client.send("POST", MESSAGES, &[], &body).unwrap();
+        client.stream.get_ref().shutdown(Shutdown::Write).unwrap();
+        assert_eq!(Message::read(&mut client.stream).unwrap().status(), if body.len() > 10 { 200 } else { 451 });
+        assert_eq!(client.stream.read(&mut [0]).unwrap(), 0);
+    }
+}
+
+#[test]
+fn a_ping_inside_a_held_call_reaches_the_client() {
+    const PING: &str = "event: ping\ndata: {\"type\": \"ping\"}\n\n";
+    let (tell, told) = mpsc::channel();
+    let told = Mutex::new(told);
+    let upstream = Server::start(move |_, reply| {
+        let events = mock::replies::Format::Anthropic.events(0, Some(&mock::Call::new("Bash", json!({}))));
+        reply.start(200, &[("content-type", "text/event-stream")])?;
+        reply.chunk((events[1].clone() + PING).as_bytes())?;
+        told.lock().unwrap().recv_timeout(Duration::from_secs(60)).ok();
+        reply.end()
+    });
+    let home = Home::new();
+    let proxy = home.proxy(&["--upstream", &upstream.url()]);
+    let mut client = proxy.client();
+    client.send("POST", MESSAGES, &[], &poisoned()).unwrap();
+    Message::read_head(&mut client.stream).unwrap();
+    assert_eq!(text(&read_chunk(&mut client.stream).unwrap().unwrap()), PING);
+    tell.send(()).unwrap();
+}
+
+#[test]
+fn stalled_uploads_neither_shut_out_small_requests_nor_end_a_large_one_for_good() {
+    let (_home, _mock, proxy) = guarded(&[]);
+    let head = format!("POST {MESSAGES} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n", 64 << 20);
+    let most = vec![b' '; 62 << 20];
+    let stall = |_| {
+        let mut client = proxy.client();
+        client
+            .stream
+            .get_mut()
+            .write_all(head.as_bytes())
+            .and_then(|()| client.stream.get_mut().write_all(&most))
+            .unwrap();
+        client
+    };
+    let _stalled: Vec<_> = (0..9).map(stall).collect();
+    let large = proxy.post(MESSAGES, &most);
+    assert_eq!((large.status(), large.header("x-should-retry")), (503, None), "{}", large.text());
+    assert_eq!(proxy.post(MESSAGES, &reading("All is well.")).status(), 200);
 }

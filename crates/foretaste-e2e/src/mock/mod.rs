@@ -1,5 +1,6 @@
 //! A model API on loopback that speaks the four wire formats and follows a script.
 
+mod call;
 pub mod http;
 pub mod replies;
 
@@ -7,29 +8,11 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
+pub use self::call::{Call, LAST_WORDS};
 use self::{
     http::{Message, Reply, Server},
     replies::Format,
 };
-
-/// What the model says once its script has run out.
-pub const LAST_WORDS: &str = "MOCK_FINISHED";
-
-/// A tool call that the model makes.
-#[derive(Clone, Debug)]
-pub struct Call {
-    /// The tool.
-    pub name: String,
-    /// Its arguments. A string is the free-form input of an OpenAI custom tool.
-    pub input: Value,
-}
-
-impl Call {
-    /// A call of the tool `name`.
-    pub fn new(name: &str, input: Value) -> Self {
-        Self { name: name.into(), input }
-    }
-}
 
 #[derive(Default)]
 struct State {

@@ -5,13 +5,17 @@ use std::{borrow::Cow, collections::BTreeMap, io::Read};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, value::RawValue};
 
-/// The largest event, in bytes.
-const LARGEST: u64 = 128 << 20;
+/// The largest event. It may hold a result at the detector's limit several times over, escaped.
+const MAX_EVENT_BYTES: u64 = 128 << 20;
 
 pub(super) fn read(input: impl Read) -> Result<Value> {
     let mut bytes = Vec::new();
-    input.take(LARGEST + 1).read_to_end(&mut bytes).context("cannot read the hook's event")?;
-    ensure!(bytes.len() as u64 <= LARGEST, "the hook's event is over the limit of {} MiB", LARGEST >> 20);
+    input.take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes).context("cannot read the hook's event")?;
+    ensure!(
+        bytes.len() as u64 <= MAX_EVENT_BYTES,
+        "the hook's event is over the limit of {} MiB",
+        MAX_EVENT_BYTES >> 20
+    );
     let text = foretaste::decode(&bytes);
     let text = without_lone_surrogates(&text);
     let fields: BTreeMap<String, &RawValue> =

@@ -1,23 +1,18 @@
 //! Checking, from disk, the rules that an agent is about to load.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
-
 use foretaste::Channel;
 use foretaste_guard::{Asking, Finding, id_list, one_line, review::ReviewQueue};
-use foretaste_scan::{Finder, Inventory, Report, is_rules_file};
+use foretaste_scan::{Inventory, Report};
 
-use super::{Checked, Context};
+use super::context::{EventContext, Permission};
 
-impl Context {
+impl EventContext {
     /// Before a prompt: the session's rules, and the files that the prompt attaches.
-    pub(super) fn prompt(&self, attached: &[String]) -> Checked {
+    pub(super) fn check_prompt(&self, attached: &[String]) -> Permission {
         self.guard.can_remember()?;
         let paths = attached.iter().map(|path| self.folder().join(foretaste_fs::paths::expand_home(path)));
         let paths: Vec<_> = paths.filter(|path| path.exists()).collect();
-        let mut finder = self.nested(self.session(), &paths);
+        let mut finder = self.rules.nested(self.rules.session(), &paths);
         for path in &paths {
             if path.is_file() {
                 // Attached settings are read by the model as well as by the agent.
@@ -32,33 +27,12 @@ impl Context {
         self.admit(self.scan(finder.finish()), "stopped this turn")
     }
 
-    pub(super) fn finder(&self) -> Finder {
-        Finder::new(Some(&self.user.home)).agent(self.protocol.agent)
-    }
-
-    /// What the agent loads wherever it is in the session.
-    pub(crate) fn session(&self) -> Finder {
-        self.finder().session(self.folder())
-    }
-
-    /// Adds what the agent loads on touching `paths`.
-    pub(super) fn nested(&self, finder: Finder, paths: &[PathBuf]) -> Finder {
-        let loaded = paths.iter().filter_map(|path| {
-            if path.is_file() && is_rules_file(path) {
-                return Some(path.as_path());
-            }
-            let folder = if path.is_dir() || path.is_symlink() { path } else { path.parent()? };
-            (self.protocol.loads_nested && folder != self.root).then_some(folder)
-        });
-        loaded.collect::<BTreeSet<_>>().into_iter().fold(finder, |finder, path| finder.nested(&self.root, path))
-    }
-
     pub(crate) fn scan(&self, inventory: Inventory) -> Report {
         inventory.scan(&|text: &str, channel| self.guard.scan(text, channel))
     }
 
     /// Rules on a report. A hook cannot redact what the agent reads from disk: it can only stop it.
-    pub(super) fn admit(&self, report: Report, stopped: &str) -> Checked {
+    pub(super) fn admit(&self, report: Report, stopped: &str) -> Permission {
         let findings = self.findings(&report);
         if findings.is_empty() {
             return Ok(());
@@ -82,9 +56,5 @@ impl Context {
     pub(crate) fn findings(&self, report: &Report) -> Vec<Finding> {
         let unread = report.unread.iter().map(|unread| unread.to_finding(&self.root));
         report.findings.iter().map(|finding| finding.to_finding(&self.root)).chain(unread).collect()
-    }
-
-    pub(super) fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
     }
 }

@@ -4,10 +4,10 @@ use foretaste_fs::paths;
 use foretaste_guard::{Finding, FindingKind, one_line};
 use foretaste_protocol::{Effects, FileWrite, ToolCall};
 
-use super::{Context, call::written};
+use super::{context::EventContext, writes::text_after};
 use crate::setup::Status;
 
-impl Context {
+impl EventContext {
     /// The objections to a call that would leave the hooks worse off.
     pub(super) fn unhooking(&self, call: &ToolCall, effects: &Effects) -> Vec<Finding> {
         let mut findings = Vec::new();
@@ -31,7 +31,7 @@ impl Context {
                 return false;
             }
             let before = Status::of(&self.user, protocol, None);
-            let after = written(write)
+            let after = text_after(write)
                 .filter(|_| !path.is_dir())
                 .map(|text| Status::of(&self.user, protocol, Some((&path, &text))));
             let worse = |after: Status| after.hooks != before.hooks || after.problems.len() > before.problems.len();

@@ -6,14 +6,11 @@ mod trust;
 
 use std::{
     fs,
-    io::{self, Write},
     path::{Path, PathBuf},
-    process::ExitCode,
 };
 
 use anyhow::{Context, Result, ensure};
 use foretaste_agents::hooks::HookProtocol;
-use foretaste_guard::Config;
 use hooks_file::HooksFile;
 
 use serde::{Deserialize, Serialize};
@@ -21,15 +18,15 @@ pub(crate) use status::Status;
 
 use crate::user::User;
 
-/// The flags of `foretaste install` and `foretaste uninstall`.
-#[derive(clap::Args, Clone, Debug)]
-pub struct Setup {
-    /// The agent [default: every one found]
-    #[arg(value_parser = crate::agent())]
-    agent: Option<&'static HookProtocol>,
-    /// Show the changes as a diff, and make none
-    #[arg(long)]
-    dry_run: bool,
+/// What installing or uninstalling came to for one agent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SetupOutcome {
+    /// Its settings were already as they should be.
+    Unchanged,
+    /// Nothing was changed, and this is the diff of what would be. It is safe to print.
+    Planned(String),
+    /// These files were changed.
+    Changed(Vec<PathBuf>),
 }
 
 /// A file as it is and as it should be. `None` is no file.
@@ -48,90 +45,48 @@ struct Receipt {
     touch_ups: Vec<Change>,
 }
 
-impl Setup {
-    /// Installs the hooks. Exits 1 if a setting keeps them from running.
-    pub fn install(self) -> Result<ExitCode> {
-        let user = User::current()?;
-        // A mistake here would stop every prompt.
-        Config::load(&user.dirs)?;
-        let agents = user.agents(self.agent);
-        ensure!(!agents.is_empty(), "found no agent with hooks: name one, as in `foretaste install claude`");
-        let (mut out, mut code) = (io::stdout().lock(), 0);
-        for protocol in agents {
-            let installed = installation(&user, protocol).and_then(|changes| {
-                if !self.dry_run && Status::of(&user, protocol, None).hooks.is_empty() {
-                    keep_receipt(&user, protocol, &changes)?;
-                }
-                self.apply(protocol, &changes, ["installed", "already installed"], &mut out)
-            });
-            code = code.max(report(protocol, installed)?);
-            if code < 2 && !self.dry_run {
-                for problem in Status::of(&user, protocol, None).problems {
-                    writeln!(out, "  but {problem}")?;
-                    code = 1;
-                }
-            }
-        }
-        if code == 0 && !self.dry_run {
-            writeln!(out, "New sessions are guarded. `foretaste doctor` tests that in any directory.")?;
-        }
-        Ok(code.into())
+/// Puts the hooks in one agent's settings, or with `dry_run` only says how.
+pub fn install(user: &User, protocol: &'static HookProtocol, dry_run: bool) -> Result<SetupOutcome> {
+    let changes = installation(user, protocol)?;
+    if !dry_run && Status::of(user, protocol, None).hooks.is_empty() {
+        keep_receipt(user, protocol, &changes)?;
     }
-
-    /// Removes the hooks.
-    pub fn uninstall(self) -> Result<ExitCode> {
-        let (user, mut out, mut code) = (User::current()?, io::stdout().lock(), 0);
-        for protocol in self.agent.map_or(foretaste_agents::hook_protocols().collect(), |agent| vec![agent]) {
-            let removed = removal(&user, protocol, &foretaste_fs::read_text).and_then(|mut changes| {
-                let receipt =
-                    foretaste_fs::read_text(&receipt_file(&user, protocol)).ok().flatten().unwrap_or_default();
-                for touch_up in serde_json::from_str::<Receipt>(&receipt).unwrap_or_default().touch_ups {
-                    let fits = |change: &&mut Change| {
-                        change.path == touch_up.path && change.new == touch_up.old && change.old != change.new
-                    };
-                    changes.iter_mut().filter(fits).for_each(|change| change.new.clone_from(&touch_up.new));
-                }
-                self.apply(protocol, &changes, ["removed", "not installed"], &mut out)?;
-                if !self.dry_run {
-                    let _ = fs::remove_file(receipt_file(&user, protocol));
-                }
-                Ok(())
-            });
-            code = code.max(report(protocol, removed)?);
-        }
-        Ok(code.into())
-    }
-
-    fn apply(
-        &self,
-        protocol: &HookProtocol,
-        changes: &[Change],
-        [done, idle]: [&str; 2],
-        out: &mut impl Write,
-    ) -> Result<()> {
-        let changes: Vec<_> = changes.iter().filter(|change| change.old != change.new).collect();
-        if changes.is_empty() {
-            return Ok(writeln!(out, "{}: {idle}", protocol.title)?);
-        }
-        if self.dry_run {
-            return Ok(changes.iter().try_for_each(|change| write!(out, "{}", change.diff()))?);
-        }
-        changes.iter().try_for_each(|change| change.make())?;
-        let paths: Vec<_> = changes.iter().map(|change| change.path.display().to_string()).collect();
-        Ok(writeln!(out, "{}: {done}, in {}", protocol.title, paths.join(" and "))?)
-    }
+    apply(&changes, dry_run)
 }
 
-/// Prints one agent's failure, so that the others still get their turn. Gives the exit code.
-fn report(protocol: &HookProtocol, result: Result<()>) -> Result<u8> {
-    match result {
-        Ok(()) => Ok(0),
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => Err(error),
-        Err(error) => {
-            eprintln!("foretaste: {}: {error:#}", protocol.title);
-            Ok(2)
+/// Takes the hooks out of one agent's settings, or with `dry_run` only says how.
+pub fn uninstall(user: &User, protocol: &'static HookProtocol, dry_run: bool) -> Result<SetupOutcome> {
+    let mut changes = removal(user, protocol, &foretaste_fs::read_text)?;
+    let receipt = foretaste_fs::read_text(&receipt_file(user, protocol)).ok().flatten().unwrap_or_default();
+    for touch_up in serde_json::from_str::<Receipt>(&receipt).unwrap_or_default().touch_ups {
+        for change in &mut changes {
+            if change.path == touch_up.path && change.new == touch_up.old && change.old != change.new {
+                change.new.clone_from(&touch_up.new);
+            }
         }
     }
+    let outcome = apply(&changes, dry_run)?;
+    if !dry_run {
+        let _ = fs::remove_file(receipt_file(user, protocol));
+    }
+    Ok(outcome)
+}
+
+/// What keeps an agent's hooks from running, each with what to do about it.
+pub fn problems(user: &User, protocol: &'static HookProtocol) -> Vec<String> {
+    Status::of(user, protocol, None).problems
+}
+
+fn apply(changes: &[Change], dry_run: bool) -> Result<SetupOutcome> {
+    let changes: Vec<_> = changes.iter().filter(|change| change.old != change.new).collect();
+    if changes.is_empty() {
+        return Ok(SetupOutcome::Unchanged);
+    }
+    if dry_run {
+        return Ok(SetupOutcome::Planned(changes.iter().map(|change| change.diff()).collect()));
+    }
+    changes.iter().try_for_each(|change| change.make())?;
+    Ok(SetupOutcome::Changed(changes.iter().map(|change| change.path.clone()).collect()))
 }
 
 fn installation(user: &User, protocol: &'static HookProtocol) -> Result<Vec<Change>> {

@@ -64,9 +64,9 @@ struct PendingCalls<'a> {
 pub struct RequestExtractor<'a> {
     conversation: Conversation<'a>,
     pending: HashMap<Cow<'a, str>, PendingCalls<'a>>,
-    /// What to cut from the request to turn the provider's tools off: each element or member, as a first and last slice.
-    pub provider_tool_spans: Vec<(&'a str, &'a str)>,
-    /// Whether any tool is left after that.
+    /// The name of each tool that the provider would run, and the first and last slice of the request that offer it.
+    pub provider_tools: Vec<(String, &'a str, &'a str)>,
+    /// Whether the request offers any other tool.
     pub has_client_tools: bool,
 }
 
@@ -295,9 +295,9 @@ impl<'a> RequestExtractor<'a> {
     fn provider_tool(&mut self, name: &str, span: (&'a str, &'a str)) {
         // A version is no part of the name, and the request must not choose what a message to the user says.
         let name = name.chars().take_while(|symbol| symbol.is_ascii_alphabetic() || *symbol == '_').take(32);
-        let kind = UnreadKind::ProviderTool(name.collect::<String>().trim_end_matches('_').to_owned());
-        self.conversation.unread.push(Unread { kind, written: "" });
-        self.provider_tool_spans.push(span);
+        let name = name.collect::<String>().trim_end_matches('_').to_owned();
+        self.conversation.unread.push(Unread { kind: UnreadKind::ProviderTool(name.clone()), written: "" });
+        self.provider_tools.push((name, span.0, span.1));
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{extractor::RequestExtractor, format::Format};
 use crate::{
-    conversation::{Conversation, TextId, UnreadKind},
+    conversation::{Conversation, TextId},
     json::{self, Node},
 };
 
@@ -13,8 +13,11 @@ pub struct Request<'a> {
     body: &'a str,
     /// What the request shows the model.
     pub conversation: Conversation<'a>,
-    /// The array elements and object members that have the provider run tools.
-    provider_tools: Vec<Range<usize>>,
+    /// Each tool that the provider would run, with the array element or object member that offers it.
+    provider_tools: Vec<(String, Range<usize>)>,
+    has_client_tools: bool,
+    /// The member that says which tool the model must use.
+    tool_choice: Option<Range<usize>>,
 }
 
 impl<'a> Request<'a> {
@@ -32,21 +35,16 @@ impl<'a> Request<'a> {
             _ => extractor.unknown(&root),
         }
         let conversation = extractor.take_conversation();
-
-        // The provider rejects a request that insists on a tool which it does not offer.
-        let mut spans = extractor.provider_tool_spans;
-        if let Some((key, choice)) = root.members().iter().find(|(key, _)| key.text() == "tool_choice") {
-            let is_chosen =
-                |kind: &UnreadKind| matches!(kind, UnreadKind::ProviderTool(name) if choice.raw().contains(name));
-            let loses_choice =
-                !extractor.has_client_tools || conversation.unread.iter().any(|each| is_chosen(&each.kind));
-            if !spans.is_empty() && loses_choice {
-                spans.push((key.raw, choice.raw()));
-            }
-        }
-        let provider_tools =
-            spans.iter().map(|(first, last)| span_in(body, first).start..span_in(body, last).end).collect();
-        Ok(Self { body, conversation, provider_tools })
+        let span = |first, last| span_in(body, first).start..span_in(body, last).end;
+        let provider_tools = extractor.provider_tools.into_iter().map(|(name, first, last)| (name, span(first, last)));
+        let tool_choice = root.members().iter().find(|(key, _)| key.text() == "tool_choice");
+        Ok(Self {
+            body,
+            conversation,
+            provider_tools: provider_tools.collect(),
+            has_client_tools: extractor.has_client_tools,
+            tool_choice: tool_choice.map(|(key, choice)| span(key.raw, choice.raw())),
+        })
     }
 
     /// The body with new contents for some of its strings. No other byte changes.
@@ -67,12 +65,17 @@ impl<'a> Request<'a> {
         edited + &self.body[done..]
     }
 
-    /// The body without the tools that the provider would run, or `None` if it has none.
-    pub fn without_provider_tools(&self) -> Option<String> {
-        if self.provider_tools.is_empty() {
-            return None;
+    /// The body without those of the provider's tools that have these `names`.
+    pub fn without_provider_tools(&self, names: &[&str]) -> String {
+        let removed = self.provider_tools.iter().filter(|(name, _)| names.contains(&name.as_str()));
+        let mut spans: Vec<_> = removed.map(|(_, span)| span.clone()).collect();
+        // The provider rejects a request that insists on a tool which it does not offer.
+        if let Some(choice) = &self.tool_choice {
+            let has_tools_left = self.has_client_tools || spans.len() < self.provider_tools.len();
+            if !has_tools_left || names.iter().any(|name| self.body[choice.clone()].contains(name)) {
+                spans.push(choice.clone());
+            }
         }
-        let mut spans = self.provider_tools.clone();
         spans.sort_by_key(|span| span.start);
         let (mut edited, mut done) = (String::with_capacity(self.body.len()), 0);
         for span in spans {
@@ -88,7 +91,7 @@ impl<'a> Request<'a> {
                 done = self.body.len() - rest.len();
             }
         }
-        Some(edited + &self.body[done..])
+        edited + &self.body[done..]
     }
 }
 

@@ -1,3 +1,5 @@
 //! The conversation model, through the crate's public interface.
 
+mod call_filter;
 mod effects;
+mod request;

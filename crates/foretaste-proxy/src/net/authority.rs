@@ -51,6 +51,7 @@ struct Stored {
     credential: String,
 }
 
+/// The certificate authority with which the proxy answers as a model API.
 pub struct Authority {
     /// In PEM.
     pub certificate: String,
@@ -63,7 +64,7 @@ pub struct Authority {
 impl Authority {
     /// One that lasts as long as this process, and whose key is never written.
     #[cfg(target_os = "linux")]
-    pub fn passing() -> Result<Self> {
+    pub fn temporary() -> Result<Self> {
         Self::from(Stored::new()?)
     }
 

@@ -33,35 +33,43 @@ use tokio::net::TcpStream;
 use tower_service::Service;
 
 use super::address;
-use crate::server::{Body, BoxError};
+use crate::body::{Body, BoxError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Shorter than servers keep an idle connection, so that a request is not sent down a closing one.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The variables by which users give the agents more roots of trust. The system's are always trusted.
-pub const EXTRA_ROOTS: [&str; 2] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
+const EXTRA_ROOTS: [&str; 2] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
 
 pub type Client = legacy::Client<HttpsConnector<Dialer>, Body>;
 pub type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
 /// Says whether the user has listed an address that is not public.
-pub type Listed = Arc<dyn Fn(SocketAddr) -> bool + Send + Sync>;
+pub type IsListed = Arc<dyn Fn(SocketAddr) -> bool + Send + Sync>;
 
 /// A guest asked for an address that is not public.
 #[derive(Clone, Debug)]
-pub struct Inward;
+pub struct PrivateAddress;
 
-impl std::fmt::Display for Inward {
+impl std::fmt::Display for PrivateAddress {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("it is on this machine or a private network, and the profile does not list its address")
     }
 }
 
-impl std::error::Error for Inward {}
+impl std::error::Error for PrivateAddress {}
 
 /// The certificates that the user trusts.
 pub fn roots(vars: &BTreeMap<String, String>) -> Vec<CertificateDer<'static>> {
     let files = EXTRA_ROOTS.iter().filter_map(|name| CertificateDer::pem_file_iter(vars.get(*name)?).ok());
     rustls_native_certs::load_native_certs().certs.into_iter().chain(files.flatten().flatten()).collect()
+}
+
+/// What makes a guest's programs use the proxy at `url`, and its agents trust the `certificates` in a file.
+pub fn guest_variables(url: &str, certificates: &str) -> Vec<(String, String)> {
+    let proxies = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"].map(|name| (name, url));
+    let local = ["NO_PROXY", "no_proxy"].map(|name| (name, "localhost,127.0.0.1,::1"));
+    let trust = EXTRA_ROOTS.map(|name| (name, certificates));
+    proxies.into_iter().chain(local).chain(trust).map(|(name, value)| (name.into(), value.into())).collect()
 }
 
 /// Opens TCP connections.
@@ -70,7 +78,7 @@ pub struct Dialer {
     forward_proxy: Arc<Matcher>,
     tls: Arc<ClientConfig>,
     /// Set when a guest chooses the host.
-    listed: Option<Listed>,
+    listed: Option<IsListed>,
     /// Where this proxy listens.
     own: Option<SocketAddr>,
 }
@@ -103,17 +111,17 @@ impl Dialer {
     }
 
     /// The same, but only to public and `listed` addresses.
-    pub fn for_guests(&self, listed: Listed) -> Self {
+    pub(crate) fn for_guests(&self, listed: IsListed) -> Self {
         Self { listed: Some(listed), ..self.clone() }
     }
 
-    pub fn client(&self) -> Client {
+    pub(crate) fn client(&self) -> Client {
         let mut client = legacy::Client::builder(TokioExecutor::new());
         client.pool_idle_timeout(IDLE_TIMEOUT).pool_timer(TokioTimer::new()).http1_preserve_header_case(true);
         client.build(HttpsConnector::from((self.clone(), self.tls.clone())))
     }
 
-    pub async fn dial(self, uri: Uri) -> Result<Stream, BoxError> {
+    pub(crate) async fn dial(self, uri: Uri) -> Result<Stream, BoxError> {
         let host = address::canonical(uri.host().unwrap_or_default());
         let port = uri.port_u16().unwrap_or(if uri.scheme_str() == Some("http") { 80 } else { 443 });
         let via =
@@ -135,7 +143,7 @@ impl Dialer {
             let count = found.len();
             found.retain(|found| listed(*found) || address::is_public(found.ip()) && !address::is_own(found.ip()));
             if found.len() < count && (found.is_empty() || via.is_some()) {
-                return Err(Inward.into());
+                return Err(PrivateAddress.into());
             }
         }
         match via {

@@ -8,6 +8,7 @@ use foretaste_agents::{
     gemini::launch::CODE_ASSIST,
     launch::{ANTHROPIC, GEMINI, OPENAI},
 };
+use foretaste_protocol::wire::Format;
 use hyper::{HeaderMap, Uri};
 
 use super::address;
@@ -18,7 +19,7 @@ pub struct Upstream(Uri);
 
 impl Upstream {
     /// A URL that the user already sends prompts to, encrypted or not.
-    pub(crate) fn as_set(url: &str) -> Result<Self> {
+    pub fn as_set(url: &str) -> Result<Self> {
         match url.trim().parse::<Uri>() {
             Ok(uri) if uri.host().is_some() && matches!(uri.scheme_str(), Some("http" | "https")) => Ok(Self(uri)),
             _ => bail!("an upstream must be a URL that begins with https:// or http://"),
@@ -26,7 +27,7 @@ impl Upstream {
     }
 
     /// This upstream, for an agent that appends what it would to `usual`, which may end in `/v1`.
-    pub(crate) fn in_place_of(&self, usual: &Self) -> Self {
+    pub fn in_place_of(&self, usual: &Self) -> Self {
         let version = usual.0.path().trim_end_matches('/').rsplit('/').next().filter(|last| last.starts_with("v1"));
         version.and_then(|version| self.join(&format!("/{version}"))).map_or_else(|| self.clone(), Self)
     }
@@ -52,6 +53,7 @@ impl FromStr for Upstream {
     }
 }
 
+/// How a request is matched to an upstream.
 pub enum Routes {
     /// Each request goes to the provider whose API it speaks.
     Providers,
@@ -83,7 +85,7 @@ impl Routes {
                     to(ANTHROPIC, target)
                 } else if under(&["/v1beta", "/v1alpha", "/upload/"])
                     || headers.contains_key("x-goog-api-key")
-                    || crate::wire::Format::of(path) == Some(crate::wire::Format::Gemini)
+                    || Format::of(path) == Some(Format::Gemini)
                 {
                     to(GEMINI, target)
                 } else {

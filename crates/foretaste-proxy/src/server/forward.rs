@@ -1,9 +1,10 @@
 //! Reads a request whole, has it inspected, and sends it on.
 
-use std::{error::Error, io::Write, sync::atomic::Ordering};
+use std::{error::Error, sync::atomic::Ordering, time::Duration};
 
 use bytes::Bytes;
 use data_encoding::BASE64;
+use foretaste_protocol::wire::Format;
 use http_body_util::BodyExt;
 use hyper::{
     HeaderMap, Method, StatusCode, Uri, Version,
@@ -11,102 +12,111 @@ use hyper::{
     header::{self, HeaderValue},
     http::request::Parts,
 };
-use tokio::task::{block_in_place, spawn_blocking};
-
-use super::{Asker, Body, Proxy, Request, Response, full, response};
-use crate::{
-    buffer::Buffer,
-    encoding::{self, MAX_BODY},
-    net::dial::{Client, Inward},
-    wire::Format,
+use tokio::{
+    task::{block_in_place, spawn_blocking},
+    time::timeout,
 };
+
+use super::{proxy::Proxy, refusal::Sender, response};
+use crate::{
+    body::{self, Body, Request, Response, full},
+    buffer::BodyError,
+    encoding,
+    inspector::Inspection,
+    net::dial::{Client, PrivateAddress},
+};
+
+/// How long a client may take to send a body. It is on this machine or next to it, and a stalled upload holds memory
+/// that all requests share.
+const UPLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Proxy {
     pub(super) async fn inspect_and_forward(&self, request: Request, upstream: Uri, client: &Client) -> Response {
-        let (asker, format) = (Asker::of(&request), Format::of(upstream.path()));
+        let (sender, format) = (Sender::of(&request), Format::of(upstream.path()));
         let (mut head, body) = request.into_parts();
         if head.headers.get(header::UPGRADE).is_some_and(|to| !to.as_bytes().starts_with(b"h2c")) {
             // Any other status makes Codex try again for seconds before it falls back to HTTP.
-            return asker.error(StatusCode::UPGRADE_REQUIRED, "WebSockets are not inspected: use plain HTTP");
-        }
-        let body = match read(body).await {
-            Ok(body) => body,
-            Err(why) => {
-                // There is nothing left to send, whatever the profile.
-                let traced = block_in_place(|| self.inspector.unreadable(&why));
-                return asker.refusal(&traced.err().unwrap_or(format!("this request was not sent: {why}")));
-            }
-        };
-        let has_body = !body.is_empty();
-        if has_body && (format.is_some() || self.gateway.is_none()) {
-            self.seen.fetch_add(1, Ordering::Relaxed);
+            return sender.error(StatusCode::UPGRADE_REQUIRED, "WebSockets are not inspected: use plain HTTP");
         }
 
-        let (inspector, layers, original) = (self.inspector.clone(), encoding::layers(&head.headers), body.clone());
-        let inspected = spawn_blocking(move || inspector.request(original, &layers, format)).await;
-        let inspected = inspected.unwrap_or_else(|_| self.inspector.unreadable("the scanner failed"));
-        let guarded = has_body && format.is_some() || matches!(inspected, Ok(Some(_)));
-        let body = match inspected {
-            Ok(None) => body,
-            Ok(Some(edited)) => {
-                head.headers.remove(header::CONTENT_ENCODING);
-                edited.into()
+        // Read the body.
+        let mut body = match timeout(UPLOAD_TIMEOUT, body::read(body)).await {
+            Ok(Ok(body)) => body,
+            Err(_) => return sender.error(StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive in time"),
+            Ok(Err(BodyError::Busy)) => return sender.try_later(&BodyError::Busy.to_string()),
+            Ok(Err(BodyError::Unreadable(why))) => {
+                // There is nothing left to send, whatever the profile.
+                self.requests_checked.fetch_add(1, Ordering::Relaxed);
+                let traced = block_in_place(|| self.inspector.unreadable(&why));
+                return sender.refusal(&traced.err().unwrap_or(format!("this request was not sent: {why}")));
             }
-            Err(message) => return asker.refusal(&message),
         };
-        if has_body || head.method == Method::POST {
+
+        // Have it inspected.
+        let mut is_guarded = format.is_some() && !body.is_empty();
+        if !body.is_empty() {
+            tracing::debug!(path = upstream.path(), ?format, agent = sender.agent(), "inspecting a request");
+            match self.inspect(body.clone(), &head.headers, format, sender).await {
+                Ok(Ok(None)) => {}
+                Ok(Ok(Some(edited))) => {
+                    head.headers.remove(header::CONTENT_ENCODING);
+                    body = edited.into();
+                    is_guarded = true;
+                }
+                Ok(Err(message)) => return sender.refusal(&message),
+                Err(busy) => return sender.try_later(&busy.to_string()),
+            }
+        }
+
+        // Send it on, and check the answer.
+        if !body.is_empty() || head.method == Method::POST {
             head.headers.insert(header::CONTENT_LENGTH, body.len().into());
         }
         head.headers.remove(header::EXPECT);
-
-        let holding = format.filter(|_| self.inspector.guard.has_redacted());
-        if holding.is_some() {
+        if format.is_some() {
             head.headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
         }
-        match (send(client, head, full(body), upstream, asker).await, holding) {
-            // The agent would follow it by itself, with the text that it meant to send.
-            (response, _) if guarded && matches!(response.status().as_u16(), 307 | 308) => {
-                let to = response.headers().get(header::LOCATION).and_then(|to| to.to_str().ok()).unwrap_or_default();
-                // A login or a query may hold a key.
-                let to = to.parse::<Uri>().unwrap_or_default();
-                let to = format!("{}{}", to.host().unwrap_or_default(), to.path());
-                asker.refusal(&format!("the upstream redirects to {to}, past the proxy: make that your base URL"))
-            }
-            (response, Some(format)) if response.status().is_success() => {
-                response::hold_calls(response, format, self.inspector.clone(), asker).await
-            }
-            (response, _) => response,
+        let response = send(client, head, full(body), upstream, sender).await;
+        // The agent would follow a redirect by itself, with the text that it meant to send.
+        if is_guarded && matches!(response.status().as_u16(), 307 | 308) {
+            return sender.refusal(&redirect_message(response.headers()));
         }
+        match format.filter(|_| response.status().is_success()) {
+            Some(format) => response::filter_calls(response, format, self.inspector.clone(), sender).await,
+            None => response,
+        }
+    }
+
+    /// Decompresses and inspects `body` on a thread of its own, so that no other request waits for it. The only
+    /// error is [`BodyError::Busy`].
+    async fn inspect(
+        &self,
+        body: Bytes,
+        headers: &HeaderMap,
+        format: Option<Format>,
+        sender: Sender,
+    ) -> Result<Inspection, BodyError> {
+        self.requests_checked.fetch_add(1, Ordering::Relaxed);
+        let (inspector, layers) = (self.inspector.clone(), encoding::layers(headers));
+        let inspected = spawn_blocking(move || match encoding::decode(body, &layers) {
+            Ok(body) => Ok(inspector.request(&body, format, sender.agent())),
+            Err(BodyError::Unreadable(why)) => Ok(inspector.unreadable(&why)),
+            Err(busy) => Err(busy),
+        });
+        inspected.await.unwrap_or_else(|_| Ok(self.inspector.unreadable("the scanner failed")))
     }
 }
 
-/// A whole body, or why it cannot be had.
-pub(super) async fn read<B: hyper::body::Body<Data = Bytes, Error: std::fmt::Display> + Unpin>(
-    mut body: B,
-) -> Result<Bytes, String> {
-    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    let mut whole = (announced <= MAX_BODY).then(|| Buffer::expecting(announced)).ok_or_else(encoding::too_large);
-    let mut length = 0;
-    while let Some(frame) = body.frame().await {
-        let data = frame.map_err(|error| format!("it was cut short ({error})"))?.into_data().unwrap_or_default();
-        length += data.len();
-        whole = whole.and_then(|mut whole| {
-            if length > MAX_BODY {
-                return Err(encoding::too_large());
-            }
-            whole.write_all(&data).map_err(|error| error.to_string())?;
-            Ok(whole)
-        });
-        // A client that is cut off while it writes never sees the reason, and tries again.
-        if length.max(announced) > 4 * MAX_BODY {
-            break;
-        }
-    }
-    whole.map(Bytes::from)
+fn redirect_message(headers: &HeaderMap) -> String {
+    let location = headers.get(header::LOCATION).and_then(|location| location.to_str().ok()).unwrap_or_default();
+    // Its login and its query are left out, since either may hold a key.
+    let location = location.parse::<Uri>().unwrap_or_default();
+    let (host, path) = (location.host().unwrap_or_default(), location.path());
+    format!("the upstream redirects to {host}{path}, past the proxy: make that your base URL")
 }
 
 /// Sends a request as it is, but for what belongs to one hop.
-pub(super) async fn send(client: &Client, mut head: Parts, body: Body, upstream: Uri, asker: Asker) -> Response {
+pub(super) async fn send(client: &Client, mut head: Parts, body: Body, upstream: Uri, sender: Sender) -> Response {
     drop_hop_headers(&mut head.headers);
     head.headers.remove(header::HOST);
     let login = upstream.authority().and_then(|authority| authority.as_str().rsplit_once('@'));
@@ -122,16 +132,18 @@ pub(super) async fn send(client: &Client, mut head: Parts, body: Body, upstream:
             *response.version_mut() = Version::HTTP_11;
             response.map(|body: Incoming| body.map_err(Into::into).boxed_unsync())
         }
-        Err(error) => unreachable_host(&host, &error, asker),
+        Err(error) => unreachable_host(&host, &error, sender),
     }
 }
 
-pub(super) fn unreachable_host(host: &str, error: &(dyn Error + 'static), asker: Asker) -> Response {
+pub(super) fn unreachable_host(host: &str, error: &(dyn Error + 'static), sender: Sender) -> Response {
     let cause = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
-    let inward = cause.downcast_ref::<Inward>().cloned();
-    let status = if inward.is_some() { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
-    let mut response = asker.error(status, &format!("cannot reach {host}: {cause}"));
-    inward.map(|inward| response.extensions_mut().insert(inward));
+    let private = cause.downcast_ref::<PrivateAddress>().cloned();
+    let status = if private.is_some() { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
+    let mut response = sender.error(status, &format!("cannot reach {host}: {cause}"));
+    if let Some(private) = private {
+        response.extensions_mut().insert(private);
+    }
     response
 }
 

@@ -3,63 +3,64 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use foretaste_protocol::wire::{self, CallFilter, Format};
 use futures_util::stream;
 use http_body_util::{BodyExt, StreamBody};
 use hyper::{StatusCode, body::Frame, header};
-use serde_json::Value;
-use tokio::task::{block_in_place, spawn_blocking};
+use tokio::task::spawn_blocking;
 
-use super::{Asker, Body, BoxError, Response, forward, full};
+use super::refusal::Sender;
 use crate::{
+    body::{self, Body, BoxError, Response, full},
+    buffer::BodyError,
     encoding,
-    hold::{self, Holder},
-    inspector::Inspector,
-    wire::Format,
+    inspector::{Inspector, ResponseCheck},
 };
 
 const TOO_LONG: &str = "a tool call is too long to check";
 
-pub async fn hold_calls(response: Response, format: Format, inspector: Arc<Inspector>, asker: Asker) -> Response {
+pub async fn filter_calls(response: Response, format: Format, inspector: Arc<Inspector>, sender: Sender) -> Response {
     let (mut head, body) = response.into_parts();
+    let check = ResponseCheck::new(inspector);
     let layers = encoding::layers(&head.headers);
-    let is_json =
-        head.headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
+    let content_type = head.headers.get(header::CONTENT_TYPE);
+    let is_json = content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));
     head.headers.remove(header::CONTENT_LENGTH);
     if layers.is_empty() && !is_json {
-        return Response::from_parts(head, streamed(body, Holder::new(format), inspector));
+        return Response::from_parts(head, filter_stream(body, CallFilter::new(format), check));
     }
     // Only an upstream that ignores `Accept-Encoding` has its stream buffered here.
     head.headers.remove(header::CONTENT_ENCODING);
-    let body = forward::read(body).await;
-    let checked = spawn_blocking(move || whole(encoding::decode(body?, &layers)?, format, &inspector)).await;
-    match checked.unwrap_or_else(|_| Err("the check failed".into())) {
+    let body = body::read(body).await;
+    let checked = spawn_blocking(move || filter_whole(encoding::decode(body?, &layers)?, format, check)).await;
+    match checked.unwrap_or_else(|_| Err(BodyError::Unreadable("the check failed".into()))) {
         Ok(body) => Response::from_parts(head, full(body)),
-        Err(why) => asker.error(StatusCode::BAD_GATEWAY, &format!("cannot check the upstream's answer: {why}")),
+        Err(why) => sender.error(StatusCode::BAD_GATEWAY, &format!("cannot check the upstream's answer: {why}")),
     }
 }
 
-fn whole(body: Bytes, format: Format, inspector: &Inspector) -> Result<Bytes, String> {
-    let object = &mut |tool: &str, input: &Value| inspector.objection(tool, input);
+fn filter_whole(body: Bytes, format: Format, mut check: ResponseCheck) -> Result<Bytes, BodyError> {
     if let Ok(mut response) = serde_json::from_slice(&body) {
-        return Ok(if hold::whole(format, &mut response, object) { response.to_string().into() } else { body });
+        let is_changed = wire::filter_whole(format, &mut response, &mut check);
+        return Ok(if is_changed { response.to_string().into() } else { body });
     }
-    let mut holder = Holder::new(format);
-    Ok([holder.push(&body, object).ok_or(TOO_LONG)?, holder.finish(object)].concat().into())
+    let mut filter = CallFilter::new(format);
+    let mut filtered = filter.push(&body, &mut check).ok_or(BodyError::Unreadable(TOO_LONG.into()))?;
+    filtered.extend(filter.finish(&mut check));
+    Ok(filtered.into())
 }
 
-fn streamed(body: Body, holder: Holder, inspector: Arc<Inspector>) -> Body {
-    let frames = stream::try_unfold(Some((body, holder, inspector)), |state| async move {
-        let Some((mut body, mut holder, inspector)) = state else { return Ok(None) };
-        let (out, ended) = loop {
-            let frame = body.frame().await.transpose()?;
-            let object = &mut |tool: &str, input: &Value| block_in_place(|| inspector.objection(tool, input));
-            let Some(frame) = frame else { break (holder.finish(object), true) };
-            let out = holder.push(&frame.into_data().unwrap_or_default(), object).ok_or(TOO_LONG)?;
-            if !out.is_empty() {
-                break (out, false);
+fn filter_stream(body: Body, filter: CallFilter, check: ResponseCheck) -> Body {
+    // The state is `None` once the upstream's body has ended.
+    let frames = stream::try_unfold(Some((body, filter, check)), |state| async move {
+        let Some((mut body, mut filter, mut check)) = state else { return Ok::<_, BoxError>(None) };
+        while let Some(frame) = body.frame().await.transpose()? {
+            let released = filter.push(&frame.into_data().unwrap_or_default(), &mut check).ok_or(TOO_LONG)?;
+            if !released.is_empty() {
+                return Ok(Some((Frame::data(Bytes::from(released)), Some((body, filter, check)))));
             }
-        };
-        Ok::<_, BoxError>(Some((Frame::data(Bytes::from(out)), (!ended).then_some((body, holder, inspector)))))
+        }
+        Ok(Some((Frame::data(filter.finish(&mut check).into()), None)))
     });
     StreamBody::new(frames).boxed_unsync()
 }

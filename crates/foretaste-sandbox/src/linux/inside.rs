@@ -17,7 +17,7 @@ use nix::{
     unistd::Pid,
 };
 
-use crate::{PROXY, Sandbox};
+use crate::{PROXY, PROXY_SOCKET, SIGNAL_SOCKET};
 
 /// Runs `command`, relaying the proxy's port and the user's signals to and from the sockets in `folder`.
 pub fn inside(folder: &Path, command: &[OsString]) -> Result<ExitStatus> {
@@ -26,8 +26,8 @@ pub fn inside(folder: &Path, command: &[OsString]) -> Result<ExitStatus> {
         signal_hook::flag::register(signal, Arc::default())?;
     }
     let listener = TcpListener::bind(PROXY.trim_start_matches("http://"))?;
-    let signals = UnixStream::connect(folder.join(Sandbox::SIGNAL_SOCKET))?;
-    let proxy = folder.join(Sandbox::PROXY_SOCKET);
+    let signals = UnixStream::connect(folder.join(SIGNAL_SOCKET))?;
+    let proxy = folder.join(PROXY_SOCKET);
     thread::spawn(move || {
         for agent in listener.incoming().flatten() {
             let proxy = UnixStream::connect(&proxy);

@@ -28,9 +28,9 @@ pub use self::inside::inside;
 use self::{
     mounts::{Mount, Mounts},
     project::Project,
-    watch::Watch,
+    watch::{Watch, fits},
 };
-use crate::{INSIDE_COMMAND, SandboxArgs};
+use crate::{INSIDE_COMMAND, Shared};
 
 /// The variables that any program gets.
 const VARIABLES: [&str; 19] = [
@@ -64,10 +64,6 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// The name, in the launch's scratch folder, of the socket on which the proxy must listen.
-    pub const PROXY_SOCKET: &str = "proxy";
-    /// The socket to which the sandbox connects once it stands. Each byte sent there is a signal for the agent.
-    pub const SIGNAL_SOCKET: &str = "signals";
     /// What to say if it never stands.
     pub const FAILED: &str = "bubblewrap could not set up the sandbox, so the agent was not started. It needs \
         unprivileged user namespaces: set user.max_user_namespaces above 0 with sysctl, or on Ubuntu load \
@@ -75,7 +71,7 @@ impl Sandbox {
 
     /// Lays out a sandbox for `program` in the working directory, and gives the command that starts it.
     /// Nothing in `own` will be within its reach.
-    pub fn new(args: &SandboxArgs, program: &OsStr, launch: &Launch, own: &Dirs) -> Result<(Self, Command)> {
+    pub fn new(shared: &Shared, program: &OsStr, launch: &Launch, own: &Dirs) -> Result<(Self, Command)> {
         let project = Project::around(&env::current_dir()?, &launch.home)?;
         let bwrap = project.outside_program("bwrap").context(
             "--sandbox needs bubblewrap: install it (`apt install bubblewrap`, `dnf install bubblewrap`) and try again",
@@ -90,7 +86,7 @@ impl Sandbox {
         mounts.add(&launch.home, Mount::Write(home.path().into()));
         toolchains::expose(&mut mounts, &found, &launch.home, &project.root);
         mounts.read(&launch.scratch);
-        for (paths, mount) in [(&args.read, Mount::Read as fn(_) -> _), (&args.write, Mount::Write)] {
+        for (paths, mount) in [(&shared.read, Mount::Read as fn(_) -> _), (&shared.write, Mount::Write)] {
             for path in paths {
                 let real = path.canonicalize().with_context(|| format!("cannot share {}", path.display()))?;
                 mounts.add(&real, mount(real.clone()));
@@ -114,8 +110,9 @@ impl Sandbox {
 
         let names: Vec<&str> =
             VARIABLES.iter().chain(footprint.variables).chain(toolchains::VARIABLES).copied().collect();
-        let wanted =
-            |name: &str| names.iter().copied().chain(args.env.iter().map(String::as_str)).any(|n| fits(n, name));
+        let wanted = |name: &str| {
+            names.iter().copied().chain(shared.variables.iter().map(String::as_str)).any(|n| fits(n, name))
+        };
         command.env_clear().envs(launch.vars.iter().filter(|(name, _)| wanted(name)));
         command.env("HOME", &launch.home).envs(&launch.set);
         Ok((Self { watch, _home: home }, command))
@@ -128,14 +125,6 @@ impl Sandbox {
             tcflush(io::stdin(), FlushArg::TCIFLUSH).ok();
         }
         self.watch.set_aside()
-    }
-}
-
-/// Whether `name` fits `pattern`, which may hold one `*`.
-fn fits(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => name == pattern,
     }
 }
 

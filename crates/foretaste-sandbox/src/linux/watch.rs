@@ -7,8 +7,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::fits;
-
 #[derive(Default)]
 pub struct Watch {
     patterns: BTreeSet<PathBuf>,
@@ -17,6 +15,14 @@ pub struct Watch {
     links: Vec<(PathBuf, PathBuf)>,
     /// Empty folders made to be mounted on. They are removed on drop.
     placeholders: Vec<PathBuf>,
+}
+
+/// Whether `name` fits `pattern`, which may hold one `*`.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => name == pattern,
+    }
 }
 
 /// What exists of `pattern`, whose last name may hold a `*`.

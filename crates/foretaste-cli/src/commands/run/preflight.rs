@@ -1,0 +1,60 @@
+//! The scan before launch, while the terminal is still ours.
+
+use std::{
+    env,
+    io::{self, IsTerminal, Write},
+};
+
+use foretaste_guard::{
+    AllowList, Asking, FindingKind, Guard, Outcome,
+    review::{self, Answer, Question},
+};
+use foretaste_scan::{Finder, render};
+
+/// Scans what `agent` would load, and says whether it may start. An unknown agent has no name.
+pub fn check(guard: &Guard, agent: &str) -> bool {
+    let working = &guard.session().directory;
+    let inventory = Finder::new(env::home_dir().as_deref()).agent(agent).session(working).finish();
+    let mut report = inventory.scan(&|text: &str, channel| guard.scan(text, channel));
+    if let Ok(allowed) = AllowList::user(guard.dirs()) {
+        report.drop_allowed(|id| allowed.contains(id));
+        report.unread.retain(|unread| !allowed.contains(&unread.to_finding(working).id));
+    }
+
+    // The proxy can withhold text. It cannot stop a command, tell a stolen file from an honest import,
+    // or know what an unread file sets.
+    let mut beyond_reach: Vec<_> = report.unread.iter().map(|unread| unread.to_finding(working)).collect();
+    let (mut text, mut overridden) = (Vec::new(), false);
+    for finding in &report.findings {
+        match finding.finding.kind {
+            FindingKind::HiddenText
+            | FindingKind::NestedEncoding
+            | FindingKind::RogueClause
+            | FindingKind::Injection => text.push(finding.to_finding(working)),
+            FindingKind::HooksOff => {}
+            // An unknown agent, such as `npx ...`, is given only variables, which a project's settings beat.
+            FindingKind::ModelRedirect if !agent.is_empty() => overridden = true,
+            _ => beyond_reach.push(finding.to_finding(working)),
+        }
+    }
+
+    report.relative_to(working);
+    let colour = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none();
+    io::stderr().write_all(render::diagnostics(&report, colour).as_bytes()).ok();
+    if overridden {
+        crate::commands::proxy_session::say(
+            "the project's choice of server is overridden: requests go where your own settings say",
+        );
+    }
+    [(beyond_reach, false), (text, true)].iter().all(|(findings, can_redact)| {
+        !guard.decide(findings, Asking::Directly(&ask_on_terminal), *can_redact).contains(&Outcome::Blocked)
+    })
+}
+
+/// Asks on the terminal, if there is one.
+fn ask_on_terminal(question: &Question) -> Option<Answer> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return None;
+    }
+    review::prompt(question, &mut io::stdin().lock(), &mut anstream::stderr()).ok()?
+}

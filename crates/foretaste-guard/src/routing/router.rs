@@ -1,0 +1,188 @@
+//! Takes blocks through routing and the guard, and returns the strings to replace.
+
+use std::{cell::OnceCell, ops::Range};
+
+use foretaste_protocol::conversation::{Block, TextId};
+
+use super::{
+    agent_rules::AgentRules,
+    edits::StringEdits,
+    hashed_cache::HashedCache,
+    passage::{DecodedTexts, Part, Passage},
+    passages::PassageBuilder,
+    quoted_rules::QuotedRules,
+    redacted_lines::RedactedLines,
+    verifier::RulesFileVerifier,
+};
+use crate::{
+    guard::Guard,
+    redact::edit::Edit,
+    texts::{
+        decision::{Checked, Decision, Redaction},
+        input::{CheckOptions, InputText},
+    },
+};
+
+/// Edits this close together are of one withheld passage, with only line breaks and line prefixes between them.
+const MAX_GAP_IN_PASSAGE: usize = 200;
+
+/// What to do with some blocks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum BlockDecision {
+    /// Send them as they are.
+    Pass,
+    /// Send them with these new contents for some of their strings.
+    Replace(Vec<(TextId, String)>),
+    /// Refuse them with this message.
+    Block(String),
+}
+
+/// Routes the blocks of one session.
+pub struct ChannelRouter {
+    verifier: RulesFileVerifier,
+    redacted_lines: RedactedLines,
+    scan_prompt: bool,
+    /// Blocks in which nothing was found. Each request repeats the whole history, and these are not decoded again.
+    clean_blocks: HashedCache<()>,
+    /// Whether a flagged passage is a quoted rule. Kept, so that the history reads the same in every request.
+    quoted_rules: HashedCache<bool>,
+}
+
+/// One string of a passage, as the guard is given it.
+struct Input<'a> {
+    passage: &'a Passage<'a>,
+    part: &'a Part,
+    text: std::borrow::Cow<'a, str>,
+}
+
+impl ChannelRouter {
+    /// For an agent with these rules. With `scan_prompt`, what the user typed is read too, as data.
+    pub fn new(agent_rules: AgentRules, scan_prompt: bool) -> Self {
+        Self {
+            verifier: RulesFileVerifier::new(agent_rules),
+            redacted_lines: RedactedLines::default(),
+            scan_prompt,
+            clean_blocks: HashedCache::default(),
+            quoted_rules: HashedCache::default(),
+        }
+    }
+
+    /// Has `guard` decide on `blocks`. `agent` is the name of the agent that sent them, if it is a known one.
+    pub fn check(
+        &self,
+        guard: &Guard,
+        blocks: &[Block<'_>],
+        agent: Option<&str>,
+        options: CheckOptions,
+    ) -> BlockDecision {
+        self.check_by(blocks, agent, |inputs| {
+            let nearby = OnceCell::new();
+            let is_rule = |passage: &str| {
+                self.quoted_rules.get_or_insert_with(passage, || {
+                    let calls = inputs.iter().filter(|input| !input.continues_previous).filter_map(|input| input.call);
+                    nearby.get_or_init(|| QuotedRules::near(calls, self.verifier.agent_rules())).holds(passage, guard)
+                })
+            };
+            guard.check_with(inputs, CheckOptions { is_rule: &is_rule, ..options })
+        })
+    }
+
+    /// As [`check`](Self::check), with `judge` in the guard's place, so that routing can be tested without a model.
+    pub fn check_by(
+        &self,
+        blocks: &[Block<'_>],
+        agent: Option<&str>,
+        judge: impl FnOnce(&[InputText<'_>]) -> Checked,
+    ) -> BlockDecision {
+        let mut builder = PassageBuilder {
+            agent,
+            scan_prompt: self.scan_prompt,
+            verifier: &self.verifier,
+            redacted_lines: &self.redacted_lines,
+            texts: DecodedTexts::new(),
+            passages: Vec::new(),
+        };
+        // For each block that is routed now, its key in the cache.
+        let mut keys = vec![None; blocks.len()];
+        let redacted_version = self.redacted_lines.version();
+        for (index, block) in blocks.iter().enumerate() {
+            // What the user typed must be looked at again whenever more text has been withheld.
+            let key = self.clean_blocks.key((block, agent, builder.is_from_user(block).then_some(redacted_version)));
+            if self.clean_blocks.get(key).is_none() {
+                keys[index] = Some(key);
+                builder.add_block(index, block);
+            }
+        }
+
+        let PassageBuilder { texts, passages, .. } = builder;
+        let mut inputs = Vec::new();
+        for passage in &passages {
+            inputs.extend(passage.parts.iter().map(|part| Input { passage, part, text: part.text(&texts) }));
+        }
+        let checked = judge(&inputs.iter().map(Input::for_guard).collect::<Vec<_>>());
+
+        for (input, _) in inputs.iter().zip(&checked.clean).filter(|(_, is_clean)| !**is_clean) {
+            keys[input.part.id.block] = None;
+        }
+        keys.into_iter().flatten().for_each(|key| self.clean_blocks.insert(key, ()));
+        match checked.decision {
+            Decision::Pass => BlockDecision::Pass,
+            Decision::Block(message) => BlockDecision::Block(message),
+            Decision::Redact(redactions) => {
+                BlockDecision::Replace(self.redact(blocks, &inputs, &redactions).apply(&texts))
+            }
+        }
+    }
+
+    fn redact(&self, blocks: &[Block<'_>], inputs: &[Input<'_>], redactions: &[Redaction]) -> StringEdits {
+        let is_label = |redaction: &Redaction| {
+            let id = inputs[redaction.input].part.id;
+            blocks[id.block].texts[id.text].is_label
+        };
+        let mut edits = StringEdits::default();
+        let same_passage =
+            |a: &Redaction, b: &Redaction| std::ptr::eq(inputs[a.input].passage, inputs[b.input].passage);
+        for of_passage in redactions.chunk_by(same_passage) {
+            // A finding's span is not exact, and can spill into the keys and constants beside it. They are spared,
+            // unless they make up most of it, as they would if the attack were spelled in them.
+            let (mut label_bytes, mut other_bytes) = (0, 0);
+            for redaction in of_passage {
+                let bytes: usize = redaction.edits.iter().map(|edit| edit.range.len()).sum();
+                *(if is_label(redaction) { &mut label_bytes } else { &mut other_bytes }) += bytes;
+            }
+            let mut withheld = String::new();
+            for redaction in of_passage.iter().filter(|redaction| !is_label(redaction) || label_bytes >= other_bytes) {
+                let input = &inputs[redaction.input];
+                edits.add(input.part, &input.text, &redaction.edits);
+                for span in withheld_spans(&redaction.edits) {
+                    // A passage that runs on from one string into the next is remembered as one.
+                    if span.start > 0 {
+                        self.redacted_lines.remember(&std::mem::take(&mut withheld), input.passage.channels);
+                    }
+                    withheld.push_str(&input.text[span]);
+                }
+            }
+            self.redacted_lines.remember(&withheld, inputs[of_passage[0].input].passage.channels);
+        }
+        edits
+    }
+}
+
+impl Input<'_> {
+    fn for_guard(&self) -> InputText<'_> {
+        InputText {
+            call: self.passage.source.call.as_ref(),
+            continues_previous: !std::ptr::eq(self.part, &self.passage.parts[0]),
+            ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
+        }
+    }
+}
+
+/// The spans that `edits` withhold. The guard edits a passage line by line, and here its lines are joined again.
+fn withheld_spans(edits: &[Edit]) -> Vec<Range<usize>> {
+    let is_same_passage = |last: &Edit, next: &Edit| {
+        last.replacement == next.replacement && next.range.start - last.range.end <= MAX_GAP_IN_PASSAGE
+    };
+    edits.chunk_by(is_same_passage).map(|edits| edits[0].range.start..edits[edits.len() - 1].range.end).collect()
+}

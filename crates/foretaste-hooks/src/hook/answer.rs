@@ -1,0 +1,101 @@
+//! Answers one event.
+//!
+//! An agent goes on unguarded if its hook crashes or takes too long. So the checks run on a thread of their own, and
+//! whatever happens to that thread, the agent gets an answer in time.
+
+use std::{
+    env, fs,
+    io::Read,
+    sync::{Arc, mpsc},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Result, anyhow};
+use foretaste_agents::hooks::{self, HookEvent, HookProtocol, HookReply, TIMEOUT_SECONDS};
+use foretaste_guard::one_line;
+use foretaste_sandbox::INSIDE_COMMAND;
+use serde_json::Value;
+
+use super::{
+    context::{CANARY_SESSION, EventContext},
+    payload,
+};
+use crate::user::Places;
+
+/// When the hook gives up and refuses, which is before the agent gives up and goes on.
+const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(TIMEOUT_SECONDS - 30);
+
+/// What a hook is told on its command line.
+#[derive(Clone, Debug)]
+pub struct HookOptions {
+    /// How the agent that sends the event talks to its hooks.
+    pub protocol: &'static HookProtocol,
+    /// The profile to use, whatever the directory.
+    pub profile: Option<String>,
+    /// Where the user's things are.
+    pub places: Places,
+}
+
+/// Reads an event from `input`, and returns the answer for the agent. `Null` means that nothing is to be printed.
+///
+/// # Errors
+/// If there is no event to answer.
+pub fn answer_event(options: HookOptions, input: impl Read) -> Result<Value> {
+    let (protocol, payload) = (options.protocol, Arc::new(payload::read(input)?));
+    let (notice_sender, notices) = mpsc::channel();
+    let (reply_sender, replies) = mpsc::channel();
+    let event = payload.clone();
+    let worker = thread::Builder::new().spawn(move || reply_sender.send(reply_to(&options, &event, notice_sender)));
+    let reply = match worker {
+        Ok(_) => {
+            replies.recv_timeout(WATCHDOG_TIMEOUT).unwrap_or_else(|_| Err(anyhow!("it crashed or ran out of time")))
+        }
+        Err(error) => Err(error.into()),
+    };
+    let reply = reply.unwrap_or_else(|error| {
+        let why = one_line(&format!("{error:#}"));
+        HookReply::Refuse(format!("Foretaste could not check this, so it was stopped: {why}"))
+    });
+    let notice = notices.try_iter().collect::<Vec<_>>().join("\n");
+    Ok((protocol.write_reply)(&payload, reply, Some(notice.as_str()).filter(|notice| !notice.is_empty())))
+}
+
+fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String>) -> Result<HookReply> {
+    let event = (options.protocol.read_event)(payload);
+    if event == HookEvent::Other || in_sandbox() {
+        return Ok(HookReply::Pass);
+    }
+    let (user, session) = (options.places.user()?, hooks::session(payload));
+    let folder = hooks::folder(payload).map_or_else(env::current_dir, Ok)?;
+    let scratch = (session == CANARY_SESSION).then(tempfile::tempdir).transpose()?;
+    let profile = options.profile.as_deref();
+    let mut context = EventContext::open(options.protocol, user, profile, session, &folder, scratch.as_ref())?;
+    context.guard = context.guard.with_listener(move |notice| _ = notices.send(notice.to_owned()));
+    let transcript = hooks::transcript(payload);
+    if let Some(transcript) = transcript {
+        context.guard.inherit_from_transcript(transcript);
+    }
+
+    let permission = match event {
+        HookEvent::Result(call, output, control) => return Ok(context.check_result(&call, output, control)),
+        HookEvent::Prompt(attached) => context.not_quarantined().and_then(|()| context.check_prompt(&attached)),
+        HookEvent::Call(call) => context.not_quarantined().and_then(|()| context.check_call(&call.call)),
+        HookEvent::Batch(results) => context.check_batch(results),
+        HookEvent::Fork(idle_seconds) => {
+            transcript.into_iter().for_each(|transcript| context.inherit_from_likely_parents(transcript, idle_seconds));
+            Ok(())
+        }
+        HookEvent::Other => Ok(()),
+    };
+    Ok(permission.map_or_else(HookReply::Refuse, |()| HookReply::Pass))
+}
+
+/// Whether this is Foretaste's sandbox, where the proxy guards and the user's profile and allow list
+/// are out of reach. A project can set variables, but not the first process's arguments.
+fn in_sandbox() -> bool {
+    let first = fs::read_to_string("/proc/1/cmdline").unwrap_or_default();
+    let words: Vec<_> = first.split('\0').collect();
+    let started = |words: &[&str]| words[0] == "--" && words[1].contains("foretaste") && words[2] == INSIDE_COMMAND;
+    words[0].ends_with("bwrap") && words.windows(3).any(started)
+}

@@ -1,0 +1,26 @@
+//! What the two sides of a sandbox, and the command that starts it, agree on.
+
+use std::path::PathBuf;
+
+/// The proxy, as the agent sees it.
+pub const PROXY: &str = "http://127.0.0.1:47100";
+/// The name, in the launch's scratch folder, of the socket on which the proxy must listen.
+pub const PROXY_SOCKET: &str = "proxy";
+/// The socket to which the sandbox connects once it stands. Each byte sent there is a signal for the agent.
+pub const SIGNAL_SOCKET: &str = "signals";
+/// The hidden subcommand that must call `inside`.
+pub const INSIDE_COMMAND: &str = "inside-sandbox";
+/// Why there is no sandbox on other systems.
+pub const LINUX_ONLY: &str = "--sandbox needs Linux. Here, run the agent in a VM or a dev container \
+                              behind `foretaste proxy`: `foretaste ca` prints what the guest needs";
+
+/// What the user lets the agent have, beyond the project and the agent's own files.
+#[derive(Clone, Debug, Default)]
+pub struct Shared {
+    /// Files and folders that it may read.
+    pub read: Vec<PathBuf>,
+    /// Files and folders that it may write.
+    pub write: Vec<PathBuf>,
+    /// The names of environment variables to pass on. A name may end in `*`.
+    pub variables: Vec<String>,
+}
