@@ -7,9 +7,10 @@
 
 use std::io::{self, Write};
 
-use foretaste_scan::render::harmless;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::report::harmless;
 
 /// Sends the events of Foretaste's own crates to standard error. Those of the HTTP libraries are
 /// left out, since they could hold a request's headers.

@@ -5,11 +5,13 @@
 
 mod commands;
 mod logging;
+mod report;
 
 use std::{io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use foretaste_scan::render::harmless;
+
+use crate::report::harmless;
 
 /// The exit status for an error. 1 means that something was found.
 const FAILURE: u8 = 2;

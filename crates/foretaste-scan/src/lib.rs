@@ -33,7 +33,6 @@ mod location;
 mod pattern;
 mod provenance;
 mod read;
-pub mod render;
 mod report;
 mod scanner;
 mod settings;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use foretaste_fs::Dirs;
 use foretaste_guard::AllowList;
-use foretaste_scan::{could_come_from, render::harmless};
+use foretaste_scan::could_come_from;
 
 use super::model_args::ModelArgs;
+use crate::report::harmless;
 
 #[derive(clap::Args)]
 pub struct DetectionArgs {

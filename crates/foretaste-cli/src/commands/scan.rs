@@ -13,10 +13,11 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, ensure};
 use foretaste::Channel;
 use foretaste_fs::paths::real;
-use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner, render};
+use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::detection_args::DetectionArgs;
+use crate::report::{self, harmless};
 
 /// The path that stands for standard input.
 const STDIN_ARGUMENT: &str = "-";
@@ -173,10 +174,10 @@ fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> R
 fn print(report: &Report, format: Format) -> io::Result<()> {
     let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let text = match format {
-        Format::Plain => render::diagnostics(report, colour) + &render::summary(report),
-        Format::Json => render::harmless::json_line(&render::json_document(report))?,
-        Format::Sarif => render::harmless::json_line(&render::sarif_log(report))?,
-        Format::Github => render::annotations(report) + &render::summary(report),
+        Format::Plain => report::diagnostics(report, colour) + &report::summary(report),
+        Format::Json => harmless::json_line(&report::json_document(report))?,
+        Format::Sarif => harmless::json_line(&report::sarif_log(report))?,
+        Format::Github => report::annotations(report) + &report::summary(report),
     };
     // On Windows, this stream translates colour codes for a console that does not know them.
     let mut out = AutoStream::always(io::stdout().lock());

@@ -18,13 +18,14 @@ use std::{
 
 use anyhow::{Context, Result};
 use foretaste::Channel;
-use foretaste_scan::{LARGE_TEXT_BYTES, render::harmless, worker_count};
+use foretaste_scan::{LARGE_TEXT_BYTES, worker_count};
 
 use self::{
     answer::{Answer, Answerer},
     lines::Lines,
 };
 use super::detection_args::DetectionArgs;
+use crate::report::harmless;
 
 /// How many answers may wait for an earlier one, or for the reader of the output. It bounds memory.
 const MAX_WAITING_ANSWERS: usize = 64;

@@ -9,7 +9,7 @@ use foretaste_guard::{
     AllowList, Asking, FindingKind, Guard, Outcome,
     review::{self, Answer, Question},
 };
-use foretaste_scan::{Finder, render};
+use foretaste_scan::Finder;
 
 /// Scans what `agent` would load, and says whether it may start. An unknown agent has no name.
 pub fn check(guard: &Guard, agent: &str) -> bool {
@@ -40,7 +40,7 @@ pub fn check(guard: &Guard, agent: &str) -> bool {
 
     report.relative_to(working);
     let colour = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none();
-    io::stderr().write_all(render::diagnostics(&report, colour).as_bytes()).ok();
+    io::stderr().write_all(crate::report::diagnostics(&report, colour).as_bytes()).ok();
     if overridden {
         crate::commands::proxy_session::say(
             "the project's choice of server is overridden: requests go where your own settings say",

@@ -15,7 +15,7 @@ use super::{
     harmless::{self, MAX_SHOWN_CHARS},
     wording,
 };
-use crate::{FileFinding, Report};
+use foretaste_scan::{FileFinding, Report};
 
 /// The columns of text in a row. With the margin, a row fits in 100.
 const ROW_WIDTH: usize = 92;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::wording::{explanation, passage, with_slashes};
-use crate::{FileFinding, Report};
+use foretaste_scan::{FileFinding, Report};
 
 /// Goes up when a field is removed or changes its meaning.
 const VERSION: u32 = 1;

@@ -3,7 +3,7 @@
 use std::{fmt::Write, path::Path};
 
 use super::{harmless, wording};
-use crate::Report;
+use foretaste_scan::Report;
 
 /// An `::error` line for each finding and each unread file.
 pub fn annotations(report: &Report) -> String {

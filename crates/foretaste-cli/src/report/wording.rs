@@ -9,7 +9,7 @@ use std::{
 use foretaste_finding::FindingKind;
 
 use super::harmless;
-use crate::{FileFinding, Report, Summary};
+use foretaste_scan::{FileFinding, Report, Summary};
 
 /// What is wrong, in one line.
 pub(super) fn explanation(kind: FindingKind) -> &'static str {
