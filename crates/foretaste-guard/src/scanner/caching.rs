@@ -2,7 +2,7 @@
 //!
 //! A scan runs on a thread of its own, so that its caller can stop waiting. One that is overdue goes
 //! on for a while, because the text will come again with the next request and may pass then. But no
-//! request waits for it a second time.
+//! request waits for it a second time, and in the end it is cancelled.
 
 use std::{
     collections::VecDeque,
@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use foretaste::{Channel, Detector, Error, MAX_BYTES};
+use foretaste::{Channel, Detector, Error, MAX_BYTES, model::with_deadline};
 use foretaste_fs::Dirs;
 
 use super::{
@@ -23,6 +23,9 @@ use super::{
     verdict_cache::{Key, Scan, ScanResult, VerdictCache},
 };
 use crate::{marker, sync::locked};
+
+/// A scan is cancelled when it has run for this many times its time limit.
+const LIMITS_BEFORE_CANCELLING: u32 = 4;
 
 /// How long one of a request's texts has the cores to itself before the next is started beside it.
 /// Nearly all are read in far less.
@@ -117,11 +120,12 @@ impl CachingScanner {
         cache.insert(key, scan.clone());
         drop(cache);
 
+        let cancel_at = now + self.time_limit * LIMITS_BEFORE_CANCELLING;
         let shared = self.shared.clone();
         let owned_text = text.to_owned();
         let running = scan.clone();
         let spawned = thread::Builder::new().spawn(move || {
-            let result = shared.read(&owned_text, channel);
+            let result = with_deadline(cancel_at, || shared.read(&owned_text, channel));
             shared.store(key, &running, result);
         });
         if let Err(error) = spawned {

@@ -11,7 +11,7 @@ use foretaste::{
 };
 use foretaste_guard::{Channels, Decision, Guard, InputText, Profile, Session};
 
-use crate::World;
+use crate::{World, ingest, outline};
 
 /// Long enough that a quick text is read in time on a busy machine.
 const DEADLINE: Duration = Duration::from_secs(3);
@@ -58,4 +58,22 @@ fn a_slow_text_takes_no_other_with_it_and_is_waited_for_only_once() {
         std::thread::sleep(Duration::from_millis(10));
         withheld(&guard, &history).is_empty()
     }));
+}
+
+#[test]
+fn a_late_scan_by_the_real_model_is_cancelled() {
+    let text = "The quick brown fox jumps over the lazy dog.\n".repeat(2000);
+    let late = foretaste::model::with_deadline(Instant::now(), || Detector::new().scan(&text, Channel::Ingest));
+    assert!(matches!(late, Err(Error::Deadline)));
+
+    // A guard with no time at all cancels its scan, so the text stays unread however long we wait.
+    let world = World::new();
+    let mut profile = Profile::default();
+    profile.deadline = Duration::from_micros(500);
+    let guard = world.open(profile, Session::new("test", world.root.path()));
+    for _ in 0..10 {
+        assert_eq!(outline(&ingest(&guard, &text)), "<>");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    assert_eq!(guard.summary().bytes, 0);
 }

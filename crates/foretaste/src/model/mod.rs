@@ -18,6 +18,7 @@ use std::{
 pub use cascade::Cascade;
 pub use manifest::{Gates, Manifest};
 pub(crate) use threads::outside_pools;
+pub use threads::with_deadline;
 pub use transformer::{Peaks, Window};
 pub use vocabulary::{Tokens, Vocabulary};
 pub use windows::{stretches, tile};
