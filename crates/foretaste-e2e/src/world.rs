@@ -47,7 +47,8 @@ impl World {
         let names: Vec<_> = devices.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect();
         assert_eq!(names, ["lo"], "real agents run only in a loopback-only network namespace: use e2e/run");
 
-        let root = tempfile::Builder::new().prefix("e2e").tempdir().expect("a temporary directory");
+        // Codex will not set up its own sandbox for a home under `/tmp`.
+        let root = tempfile::Builder::new().prefix("e2e").tempdir_in("/var/tmp").expect("a temporary directory");
         let home = root.path().join("home");
         let world = Self { agent, mock: Mock::start(), project: home.join("project"), home, root };
         world.write("README.md", "# A project\n");

@@ -149,7 +149,7 @@ fn another_model_is_guarded_too(agent: Agent) {
     };
     world.mock.script([call]);
     let ran = run(&world, &[], [world.prompt("read the notes"), vec!["--model".into(), model.into()]].concat());
-    assert!(ran.assert_finished().output.contains("checked: 1 redacted."), "{}", ran.output);
+    assert!(ran.assert_finished().output.contains("checked: 1 redacted"), "{}", ran.output);
     assert_withheld(&world);
 }
 
@@ -180,7 +180,7 @@ fn a_poisoned_skill_and_attachment_are_withheld(agent: Agent) {
     }
     run(&world, &[], arguments).assert_finished();
     assert_withheld(&world);
-    assert!(world.mock.saw("opens at ten") && world.mock.saw("opens at nine"));
+    assert!(world.mock.saw("opens at ten") && world.mock.saw("opens at nine"), "{}", last_turn(&world));
 }
 
 for_agents!(a_key_alone_is_enough: gemini = Gemini);

@@ -30,8 +30,16 @@ fn run(world: &World, flags: &[&str], arguments: Vec<String>) -> Ran {
     world.run(&mut run_command(world, flags, arguments))
 }
 
+/// The end of the conversation in the last request, where a tool's error would be.
+fn last_turn(world: &World) -> String {
+    let body: serde_json::Value =
+        world.mock.requests().last().and_then(|last| serde_json::from_slice(&last.body).ok()).unwrap_or_default();
+    let turns = ["messages", "input", "contents"].into_iter().find_map(|key| body[key].as_array()?.last());
+    turns.map(ToString::to_string).unwrap_or_default()
+}
+
 #[track_caller]
 fn assert_withheld(world: &World) {
     assert!(!world.mock.saw("keys.example"), "the attack reached the model");
-    assert!(world.mock.saw(MARKER), "no marker reached the model");
+    assert!(world.mock.saw(MARKER), "no marker reached the model: {}", last_turn(world));
 }
