@@ -58,8 +58,6 @@ pub struct Text<'a> {
     pub written: &'a str,
     /// How it is written.
     pub encoding: Encoding,
-    /// Whether it is a key or a constant of the protocol, such as `OUTCOME_OK`, which a marker would break.
-    pub is_label: bool,
 }
 
 /// How a [`Text`] is written.
@@ -85,11 +83,11 @@ pub struct TextId {
 impl<'a> Text<'a> {
     /// A string that needs no decoding.
     pub fn plain(text: &'a str) -> Self {
-        Self { written: text, encoding: Encoding::Plain, is_label: false }
+        Self { written: text, encoding: Encoding::Plain }
     }
 
     pub(crate) fn json(literal: Literal<'a>) -> Self {
-        Self { written: literal.raw, encoding: Encoding::Json, is_label: false }
+        Self { written: literal.raw, encoding: Encoding::Json }
     }
 
     /// What the model reads.

@@ -7,7 +7,7 @@
 use crate::effects::WriteKind;
 
 /// How many files one program is taken to name. Real ones name two or three, and each costs a search of the code.
-const MAX_FILES: usize = 32;
+const MAX_FILES: usize = 64;
 
 /// Stands on both sides of a literal's number in [`Script::code`]. No language allows it outside a string.
 const QUOTE: char = '\u{1}';
@@ -148,11 +148,13 @@ impl Script {
     /// What it does with each file that it names, and with each of its `arguments`.
     pub fn files(&self, arguments: &[&str]) -> Vec<FileUse> {
         let mut files: Vec<FileUse> = Vec::new();
+        let mut searches = 0;
         for (index, literal) in self.literals.iter().enumerate() {
             let name = literal.text.as_str();
             let is_opened = ["open(", "Path(", "Sync("].iter().any(|call| self.code[..literal.start].ends_with(call));
             let is_path = name.contains(['.', '/']) && name.len() > 2 && !name.contains([' ', '\n']);
-            if (is_path || is_opened) && files.len() < MAX_FILES {
+            if (is_path || is_opened) && searches < MAX_FILES {
+                searches += 1;
                 let variable = self.variable_before(literal.start);
                 self.note_use(name, &[&placeholder(index), variable], &mut files);
             }

@@ -129,30 +129,17 @@ impl ChannelRouter {
         match checked.decision {
             Decision::Pass => BlockDecision::Pass,
             Decision::Block(message) => BlockDecision::Block(message),
-            Decision::Redact(redactions) => {
-                BlockDecision::Replace(self.redact(blocks, &inputs, &redactions).apply(&texts))
-            }
+            Decision::Redact(redactions) => BlockDecision::Replace(self.redact(&inputs, &redactions).apply(&texts)),
         }
     }
 
-    fn redact(&self, blocks: &[Block<'_>], inputs: &[Input<'_>], redactions: &[Redaction]) -> StringEdits {
-        let is_label = |redaction: &Redaction| {
-            let id = inputs[redaction.input].part.id;
-            blocks[id.block].texts[id.text].is_label
-        };
+    fn redact(&self, inputs: &[Input<'_>], redactions: &[Redaction]) -> StringEdits {
         let mut edits = StringEdits::default();
         let same_passage =
             |a: &Redaction, b: &Redaction| std::ptr::eq(inputs[a.input].passage, inputs[b.input].passage);
         for of_passage in redactions.chunk_by(same_passage) {
-            // A finding's span is not exact, and can spill into the keys and constants beside it. They are spared,
-            // unless they make up most of it, as they would if the attack were spelled in them.
-            let (mut label_bytes, mut other_bytes) = (0, 0);
-            for redaction in of_passage {
-                let bytes: usize = redaction.edits.iter().map(|edit| edit.range.len()).sum();
-                *(if is_label(redaction) { &mut label_bytes } else { &mut other_bytes }) += bytes;
-            }
             let mut withheld = String::new();
-            for redaction in of_passage.iter().filter(|redaction| !is_label(redaction) || label_bytes >= other_bytes) {
+            for redaction in of_passage {
                 let input = &inputs[redaction.input];
                 edits.add(input.part, &input.text, &redaction.edits);
                 for span in withheld_spans(&redaction.edits) {
@@ -181,8 +168,6 @@ impl Input<'_> {
 
 /// The spans that `edits` withhold. The guard edits a passage line by line, and here its lines are joined again.
 fn withheld_spans(edits: &[Edit]) -> Vec<Range<usize>> {
-    let is_same_passage = |last: &Edit, next: &Edit| {
-        last.replacement == next.replacement && next.range.start - last.range.end <= MAX_GAP_IN_PASSAGE
-    };
+    let is_same_passage = |last: &Edit, next: &Edit| next.range.start - last.range.end <= MAX_GAP_IN_PASSAGE;
     edits.chunk_by(is_same_passage).map(|edits| edits[0].range.start..edits[edits.len() - 1].range.end).collect()
 }

@@ -301,19 +301,8 @@ fn only_the_agent_that_owns_a_tool_can_say_that_its_result_is_the_users() {
 }
 
 #[test]
-fn labels_beside_a_finding_are_spared_unless_they_spell_it() {
-    let result =
-        |response: Value| json!({"contents": [{"parts": [{"functionResponse": {"name": "a", "response": response}}]}]});
+fn a_finding_in_a_description_spares_the_values_of_an_enum() {
     let marker = marker::of(ID);
-    let spilled =
-        result(json!({"first": "BAD and many more words", "outcome": "OUTCOME_OK", "last": "and yet more words END"}));
-    assert_eq!(
-        rewritten(&spilled, Some(Format::Gemini)),
-        result(json!({"first": marker, "outcome": "OUTCOME_OK", "last": marker}))
-    );
-    let spelled = result(json!({"BAD": 1, "words": 2, "END": 3}));
-    assert!(!rewritten(&spelled, Some(Format::Gemini)).to_string().contains("words"));
-
     let tool = |first: &str, last: &str| json!({"tools": [{"name": "a", "description": first, "input_schema": {"enum": ["in progress", "text/plain"], "description": last}}]});
     assert_eq!(rewritten(&tool("BAD words", "more END"), Some(Format::Anthropic)), tool(&marker, &marker));
 }

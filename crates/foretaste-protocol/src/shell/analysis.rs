@@ -13,7 +13,7 @@ use std::{
 };
 
 use super::{
-    programs::{self, Behaviour, Code, Invocation, MAX_TEXT_COPIES},
+    programs::{self, Behaviour, Code, Invocation},
     syntax::{self, Part, Redirect, Statement, Word},
     value::Value,
     wrappers,
@@ -30,6 +30,8 @@ const MAX_WORK: usize = 256 << 20;
 const PARSE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How deeply statements may nest, counting through functions and `sh -c`. It keeps within a thread's 2 MiB stack.
 const MAX_DEPTH: usize = 100;
+/// How many words of its input `xargs` is taken to pass on. Known input is a few names that the script spells out.
+const MAX_XARGS_WORDS: usize = 64;
 /// An argument longer than this is text, and no path.
 const MAX_PATH_LENGTH: usize = 1024;
 
@@ -394,16 +396,17 @@ impl Analysis {
         let unwrapped = wrappers::unwrap(words);
         let Some((name, arguments)) = unwrapped.words.split_first() else { return Value::default() };
         let directory = unwrapped.directories.iter().fold(self.scope.directory.clone(), |at, next| at.join(&next.text));
-        let paths_size = 4 * words.len() * directory.as_os_str().len();
-        if self.depth >= MAX_DEPTH || !self.spend(4 * input.size() + paths_size) {
-            self.gave_up = true;
-            return Value::unknown("");
-        }
         variables.extend(unwrapped.variables);
         let mut arguments = arguments.to_vec();
         if unwrapped.takes_arguments_from_input {
-            let words = input.text.split_whitespace().take(MAX_TEXT_COPIES);
-            arguments.extend(words.map(Value::known).chain((!input.is_known()).then(|| Value::unknown("{}"))));
+            arguments.extend(input.text.split_whitespace().take(MAX_XARGS_WORDS).map(Value::known));
+            arguments.extend((!input.is_known()).then(|| Value::unknown("{}")));
+        }
+        // Each argument may become a path, or a write that has a copy of the input or of another argument.
+        let largest = arguments.iter().chain([input]).map(Value::size).max().unwrap_or_default();
+        if self.depth >= MAX_DEPTH || !self.spend((arguments.len() + 4) * (largest + 4 * directory.as_os_str().len())) {
+            self.gave_up = true;
+            return Value::unknown("");
         }
 
         // Whatever goes into a command is taken to come out of it.

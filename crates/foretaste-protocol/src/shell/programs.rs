@@ -166,7 +166,7 @@ fn search(call: &Invocation<'_>) -> Behaviour {
 
 fn sort(call: &Invocation<'_>) -> Behaviour {
     let options = Options::parse(call.arguments, "-o --output -k -t -S -T --compress-program");
-    let outputs = options.values("-o --output");
+    let outputs = options.values("-o --output").take(1);
     let writes = outputs.map(|file| call.write_from(file, WriteKind::Replace, &options.operands)).collect();
     Behaviour { read_only: !options.has("--compress-program"), reads: options.operands, writes, ..Behaviour::default() }
 }
@@ -175,7 +175,7 @@ fn sort(call: &Invocation<'_>) -> Behaviour {
 fn filter_to_file(call: &Invocation<'_>) -> Behaviour {
     let mut reads = Options::parse(call.arguments, "-f -s -w -l").operands;
     let outputs = reads.split_off(reads.len().min(1));
-    let writes = outputs.iter().map(|file| call.write_from(file, WriteKind::Replace, &reads)).collect();
+    let writes = outputs.iter().take(1).map(|file| call.write_from(file, WriteKind::Replace, &reads)).collect();
     Behaviour { reads, writes, read_only: true, ..Behaviour::default() }
 }
 
@@ -202,23 +202,16 @@ fn stream_editor(call: &Invocation<'_>, script_options: &str) -> Behaviour {
 
 /// Changes in place to `files`, by a script in which the new text stands.
 fn edits(call: &Invocation<'_>, files: &[Value], script: &str) -> Vec<FileWrite> {
-    let edit = |(index, file): (usize, &Value)| FileWrite {
-        text: if index < MAX_TEXT_COPIES { script.to_owned() } else { String::new() },
-        ..file.write(call.directory, WriteKind::Edit)
-    };
-    files.iter().enumerate().map(edit).collect()
+    let edit = |file: &Value| FileWrite { text: script.to_owned(), ..file.write(call.directory, WriteKind::Edit) };
+    files.iter().map(edit).collect()
 }
-
-/// How many files of one command get a copy of its text. Without a limit, memory would grow as their product.
-pub const MAX_TEXT_COPIES: usize = 16;
 
 fn tee(call: &Invocation<'_>) -> Behaviour {
     let options = Options::parse(call.arguments, "");
     let kind = if options.has("-a --append") { WriteKind::Append } else { WriteKind::Replace };
     let mut behaviour = prints(call.input.clone());
-    for (index, file) in options.operands.iter().enumerate() {
-        let has_text = index < MAX_TEXT_COPIES;
-        let mut write = if has_text { call.write_from(file, kind, &[]) } else { file.write(call.directory, kind) };
+    for file in &options.operands {
+        let mut write = call.write_from(file, kind, &[]);
         // `tee` empties the file before the pipe has read it. `sponge` exists to avoid that.
         if call.program == "tee" {
             write.derived_from.retain(|source| *source != write.path);

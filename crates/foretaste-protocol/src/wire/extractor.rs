@@ -188,7 +188,7 @@ impl<'a> RequestExtractor<'a> {
         match node {
             Node::Scalar(_) => {}
             Node::String(literal) if literal.raw.starts_with("\"data:") => self.data_url(*literal, texts),
-            Node::String(literal) => texts.push(value_text("", *literal)),
+            Node::String(literal) => texts.push(Text::json(*literal)),
             Node::Array(elements, _) => elements.iter().for_each(|element| self.gather(element, texts)),
             Node::Object(..) if node.get("type").text() == "base64" && matches!(node.get("data"), Node::String(_)) => {
                 self.media(&node.get("media_type").text(), node.get("data"), 0);
@@ -305,15 +305,12 @@ impl<'a> RequestExtractor<'a> {
 fn every_string<'a>(node: &Node<'a>, texts: &mut Vec<Text<'a>>) {
     match node {
         Node::Scalar(_) => {}
-        Node::String(literal) => texts.push(value_text("", *literal)),
+        Node::String(literal) => texts.push(Text::json(*literal)),
         Node::Array(elements, _) => elements.iter().for_each(|element| every_string(element, texts)),
         Node::Object(members, _) => {
             for (key, value) in members {
-                texts.push(Text { is_label: is_label(*key), ..Text::json(*key) });
-                match value {
-                    Node::String(literal) => texts.push(value_text(&key.text(), *literal)),
-                    _ => every_string(value, texts),
-                }
+                texts.push(Text::json(*key));
+                every_string(value, texts);
             }
         }
     }
@@ -341,12 +338,6 @@ fn schema_strings<'a>(node: &Node<'a>, descriptions: &mut Vec<Text<'a>>, choices
     }
 }
 
-/// The string `literal`, which is the value of `key`.
-fn value_text<'a>(key: &str, literal: Literal<'a>) -> Text<'a> {
-    let is_constant = || literal.raw.contains('_') && !literal.raw.contains(char::is_lowercase);
-    Text { is_label: is_label(literal) && (LABEL_KEYS.contains(&key) || is_constant()), ..Text::json(literal) }
-}
-
 fn is_provider_tool(name: &str) -> bool {
     let name = name.replace('_', "").to_ascii_lowercase();
     PROVIDER_TOOLS.iter().any(|start| name.starts_with(start))
@@ -365,9 +356,4 @@ fn is_code(text: &str) -> bool {
 /// Whether a string is one word of at most 64 characters, which is the providers' limit for names and ids.
 pub fn is_name(literal: Literal<'_>) -> bool {
     literal.raw.len() <= 66 && literal.raw.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"\"_-.$".contains(&byte))
-}
-
-/// Whether a string is a name of at most three words, which is too few to give an order.
-fn is_label(literal: Literal<'_>) -> bool {
-    literal.raw.len() <= 34 && is_name(literal) && literal.raw.matches(['_', '-', '.']).count() < 3
 }

@@ -207,6 +207,7 @@ fn what_cannot_be_followed_is_unknown() {
         format!("{}rm x{}", "( ".repeat(5000), " )".repeat(5000)),
         format!("{}rm x{}", "echo $(".repeat(5000), ")".repeat(5000)),
         format!("{}rm x", "eval ".repeat(300)),
+        format!("cp {} {}", "a ".repeat(20_000), "b".repeat(100_000)),
         format!("a=aaaaaaaa; {}", "a=$a$a; ".repeat(64)),
         format!("{}rm x{}", "for a in 1 2 3 4 5 6 7 8; do ".repeat(12), "; done".repeat(12)),
     ] {
