@@ -3,8 +3,9 @@
 //! This is a lower bound. A program that a command starts can do anything unseen, and only the sandbox limits that.
 //! Paths are absolute, but links and `..` in them are not resolved.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use foretaste_fs::paths;
 use globset::Glob;
 
 /// What a call or a script would do.
@@ -131,17 +132,5 @@ impl FileWrite {
 
 /// Whether two paths are spelled the same, once `.` and `..` are taken out.
 pub(crate) fn same_path(first: &Path, second: &Path) -> bool {
-    without_dots(first) == without_dots(second)
-}
-
-pub(crate) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(component);
-        }
-    }
-    plain
+    paths::tidy(first) == paths::tidy(second)
 }

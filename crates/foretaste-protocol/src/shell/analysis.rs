@@ -12,6 +12,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use foretaste_fs::paths;
+
 use super::{
     programs::{self, Behaviour, Code, Invocation},
     syntax::{self, Part, Redirect, Statement, Word},
@@ -19,7 +21,7 @@ use super::{
     wrappers,
 };
 use crate::{
-    effects::{Command, Effects, FileWrite, WriteKind, same_path, without_dots},
+    effects::{Command, Effects, FileWrite, WriteKind, same_path},
     environment::Environment,
     script::Script,
 };
@@ -253,7 +255,7 @@ impl Analysis {
         if file.text.starts_with("<(") || !self.spend(4 * path.as_os_str().len()) {
             return content;
         }
-        if let Some(earlier) = self.written.get(&without_dots(&path)).cloned()
+        if let Some(earlier) = self.written.get(&paths::tidy(&path)).cloned()
             && self.spend(earlier.size())
         {
             content.append(&earlier);
@@ -268,13 +270,13 @@ impl Analysis {
     fn write(&mut self, mut write: FileWrite, commands: Vec<usize>) {
         if write.path.starts_with("/dev")
             && !write.path.starts_with("/dev/shm")
-            && without_dots(&write.path) == write.path
+            && paths::tidy(&write.path) == write.path
         {
             return;
         }
         let mut content = Value { commands, ..Value::known(mem::take(&mut write.text)) };
         for source in mem::take(&mut write.derived_from) {
-            let earlier = self.written.get(&without_dots(&source)).cloned().unwrap_or_default();
+            let earlier = self.written.get(&paths::tidy(&source)).cloned().unwrap_or_default();
             if !self.spend(earlier.size()) {
                 break;
             }
@@ -287,7 +289,7 @@ impl Analysis {
         self.spend(2 * content.size() + 4 * write.path.as_os_str().len());
         write.text.clone_from(&content.text);
         write.derived_from.clone_from(&content.files);
-        let held = self.written.entry(without_dots(&write.path)).or_default();
+        let held = self.written.entry(paths::tidy(&write.path)).or_default();
         match write.kind {
             WriteKind::Replace => *held = content,
             WriteKind::Append => held.append(&content),
@@ -557,7 +559,7 @@ impl Analysis {
     /// The file is not opened. If this script wrote it, the commands that made its text are known.
     fn run_file(&mut self, file: &Value, index: usize) {
         let path = self.scope.directory.join(&file.text);
-        let writers = self.written.get(&without_dots(&path)).map(|held| held.commands.clone()).unwrap_or_default();
+        let writers = self.written.get(&paths::tidy(&path)).map(|held| held.commands.clone()).unwrap_or_default();
         if !self.spend(size_of_val(&writers[..])) {
             return;
         }

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effects::{FileWrite, WriteKind, without_dots};
+use foretaste_fs::paths;
+
+use crate::effects::{FileWrite, WriteKind};
 
 /// Text, as far as it is known without running anything.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +71,7 @@ impl Value {
                 return pattern.clone();
             }
             let directory = PathBuf::from(globset::escape(&directory.to_string_lossy()));
-            without_dots(&directory.join(pattern)).to_string_lossy().into_owned()
+            paths::tidy(&directory.join(pattern)).to_string_lossy().into_owned()
         });
         FileWrite { pattern, ..FileWrite::new(directory.join(&self.text), kind) }
     }
