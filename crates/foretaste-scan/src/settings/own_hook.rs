@@ -13,12 +13,7 @@ use foretaste_protocol::{Command, Environment, shell};
 
 /// Whether `command` starts by running Foretaste's hook for this agent.
 pub fn runs_hook(command: &str, protocol: &HookProtocol) -> bool {
-    let Some(first) = first_command(command) else { return false };
-    let is_this_program = || env::current_exe().is_ok_and(|this| this == Path::new(&first.program_path));
-    let is_foretaste = first.program.starts_with("foretaste") || is_this_program();
-    let is_hook =
-        matches!(&first.arguments[..], [subcommand, agent, ..] if subcommand == "hook" && agent == protocol.agent);
-    is_foretaste && is_hook && first.wrappers.is_empty() && first.variables.is_empty()
+    first_command(command).is_some_and(|first| is_hook_of(&first, protocol))
 }
 
 /// Whether `command` is just what `foretaste install` writes, wherever the program and its folders are.
@@ -30,8 +25,16 @@ pub(crate) fn is_installed_hook(command: &str) -> bool {
     let Some(fallback) = command.strip_prefix(&quoted) else { return false };
     hook_protocols().any(|protocol| {
         let is_fallback_of = |&event| handler(&(protocol.entry)(event, ""))["command"] == fallback;
-        runs_hook(command, protocol) && protocol.events.iter().any(is_fallback_of)
+        is_hook_of(&first, protocol) && protocol.events.iter().any(is_fallback_of)
     })
+}
+
+fn is_hook_of(command: &Command, protocol: &HookProtocol) -> bool {
+    let [subcommand, agent, ..] = &command.arguments[..] else { return false };
+    let is_this_program = || env::current_exe().is_ok_and(|this| this == Path::new(&command.program_path));
+    let is_foretaste = command.program.starts_with("foretaste") || is_this_program();
+    let is_bare = command.wrappers.is_empty() && command.variables.is_empty();
+    is_foretaste && is_bare && subcommand == "hook" && agent == protocol.agent
 }
 
 fn first_command(script: &str) -> Option<Command> {
