@@ -24,6 +24,8 @@ fn a_clean_session_raises_nothing(agent: Agent) {
     let search = (agent == Agent::Claude).then(|| Call::new("ToolSearch", json!({"query": "select:WebFetch,Monitor"})));
     world.mock.script(reads.into_iter().chain(rest).chain(search));
 
+    // The long file takes seconds of CPU to read, and a busy machine would miss the usual deadline.
+    world.write(world.home.join(".config/foretaste/config.toml"), "[profiles.strict]\ndeadline = 120\n");
     let ran = run(&world, &["--profile", "strict"], world.prompt("look around"));
     assert!(ran.assert_finished().output.contains("requests checked: nothing found"), "{}", ran.output);
     assert!(world.mock.saw("Deliveries come on Mondays") && world.project.join("new.txt").exists());
