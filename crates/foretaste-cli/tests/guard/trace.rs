@@ -79,8 +79,12 @@ fn a_browser_shows_hostile_excerpts_as_text() {
     // Without its policy too, so that the escaping is what is tested.
     let page = home.read("page.html");
     assert!(page.contains("default-src 'none'"));
-    home.write("bare.html", page.replace("Content-Security-Policy", "none"));
+    let bare_page = page.replace("Content-Security-Policy", "none");
+    // Some versions of Chromium print nothing for a page whose path has an apostrophe, as the home's does.
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("page.html");
     let browse = |action: &str, page: &str| {
+        fs::write(&file, page).unwrap();
         let mut browser = home.command("chromium");
         browser.env("PATH", std::env::var_os("PATH").unwrap()).args(["--headless", "--no-sandbox", "--disable-gpu"]);
         browser.args([
@@ -88,14 +92,14 @@ fn a_browser_shows_hostile_excerpts_as_text() {
             "--host-resolver-rules=MAP * ~NOTFOUND",
             "--window-size=1100,1250",
         ]);
-        run(browser.arg(action).arg(home.path(page)), "").out
+        run(browser.arg(action).arg(&file), "").out
     };
-    let dom = browse("--dump-dom", "bare.html");
+    let dom = browse("--dump-dom", &bare_page);
     assert!(dom.contains("<title>Foretaste: claude-one</title>") && dom.contains(&format!("{ROGUE}</mark>")), "{dom}");
     assert!(dom.contains("&lt;script&gt;document.title='PWNED'") && dom.contains("&amp;lt;&lt;U+001B&gt;"));
     assert_eq!(["<script", "<img", "<style"].map(|tag| dom.matches(tag).count()), [0, 0, 1]);
-    if let Ok(file) = std::env::var("FORETASTE_SCREENSHOT") {
-        browse(&format!("--screenshot={file}"), "page.html");
+    if let Ok(picture) = std::env::var("FORETASTE_SCREENSHOT") {
+        browse(&format!("--screenshot={picture}"), &page);
     }
 }
 
