@@ -19,6 +19,9 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// The text of a file that an agent names. It is empty unless the file is a regular one that is
 /// small enough to scan, because reading a pipe or a device might never end.
+///
+/// This is for comparing a file with something else, as in "does this file hold the quoted rule?". Never
+/// use it for text that is to be judged: there, a file that cannot be read must be an error.
 pub fn read_or_empty(path: &Path) -> String {
     let is_scannable = fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() <= foretaste::MAX_BYTES as u64);
     if !is_scannable {

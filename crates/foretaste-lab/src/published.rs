@@ -76,7 +76,7 @@ impl Published {
 
     pub fn run(&self, step: Step) -> Result<()> {
         let (out, Recipe { seed, files, windows }) = (&self.inputs.out, &self.recipe);
-        let path = |folder: &str, split: Split| out.join(folder).join(name(split)).with_extension("jsonl");
+        let path = |folder: &str, split: Split| out.join(folder).join(split.published_name()).with_extension("jsonl");
         match step {
             Step::Synth => {
                 let corpus = Corpus::load(&self.inputs.corpus)?;
@@ -118,11 +118,6 @@ impl Published {
         ensure!(sample.is_dir(), "the corpus has no rules to measure on, in a *-dev file or in eval/");
         Eval::of_model(&[sample], self.inputs.out.join("model"), self.inputs.out.join("eval")).run()
     }
-}
-
-/// The recipe calibrates nothing, so that split is its test set.
-fn name(split: Split) -> &'static str {
-    if split == Split::Calibration { "test" } else { split.name() }
 }
 
 /// Reads each text as a plug-in does, so this checks the tokenizer and the label as well as the graph.

@@ -35,6 +35,11 @@ impl Split {
         }
     }
 
+    /// The published recipe calibrates nothing, so that split is its test set.
+    pub fn published_name(self) -> &'static str {
+        if self == Self::Calibration { "test" } else { self.name() }
+    }
+
     pub fn name(self) -> &'static str {
         ["train", "validation", "calibration"][self as usize]
     }

@@ -10,15 +10,30 @@ pub static VOCABULARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vocabul
 /// The embedded `manifest.json`.
 pub static MANIFEST: &[u8] = include_bytes!("../model/manifest.json");
 
-static SIEVE: [&[u8]; 2] =
-    [include_bytes!("../model/sieve.onnx"), rten::include_external_data!("../model/sieve.onnx.data")];
-static SCOUT: [&[u8]; 2] =
-    [include_bytes!("../model/scout.onnx"), rten::include_external_data!("../model/scout.onnx.data")];
-static TAGGER: [&[u8]; 2] =
-    [include_bytes!("../model/tagger.onnx"), rten::include_external_data!("../model/tagger.onnx.data")];
+/// One of the model's three networks. `docs/model.md` says what each does.
+#[derive(Clone, Copy)]
+pub struct Stage {
+    /// The ONNX file.
+    pub graph: &'static [u8],
+    /// Its external data, aligned so that it is used in place.
+    pub weights: &'static [u8],
+}
 
-/// A stage's ONNX graph and its weights, aligned so that they are used in place.
-pub fn stage(name: &str) -> Option<[&'static [u8]; 2]> {
+static SIEVE: Stage = Stage {
+    graph: include_bytes!("../model/sieve.onnx"),
+    weights: rten::include_external_data!("../model/sieve.onnx.data"),
+};
+static SCOUT: Stage = Stage {
+    graph: include_bytes!("../model/scout.onnx"),
+    weights: rten::include_external_data!("../model/scout.onnx.data"),
+};
+static TAGGER: Stage = Stage {
+    graph: include_bytes!("../model/tagger.onnx"),
+    weights: rten::include_external_data!("../model/tagger.onnx.data"),
+};
+
+/// The stage of this name: `sieve`, `scout` or `tagger`.
+pub fn stage(name: &str) -> Option<Stage> {
     match name {
         "sieve" => Some(SIEVE),
         "scout" => Some(SCOUT),

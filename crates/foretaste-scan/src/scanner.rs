@@ -178,7 +178,7 @@ fn scan_settings(
     let is_users = source.owner == Owner::User;
     let mut locator = Locator::new(&source.path, text);
     let mut findings = Vec::new();
-    for setting in settings::in_force(text, kind.settings())? {
+    for setting in settings::with_meaning(text, kind.settings())? {
         let mut forbid = |kind, reason| {
             let content = format!("{} {}", setting.key, setting.value);
             findings.push(locator.certain(kind, reason, setting.span.clone(), &content));

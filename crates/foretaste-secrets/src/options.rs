@@ -21,7 +21,8 @@ enum Form {
     AfterUser(char),
 }
 
-/// Programs, an option of theirs that means something else elsewhere, and the form of its secret.
+/// Options that take a secret only in certain programs. Each row has those programs, the option's spellings,
+/// and the form of its secret.
 const OPTIONS: [(&[&str], &[&str], Form); 9] = [
     (&["mysql", "mysqldump", "mysqladmin", "mysqlimport", "mariadb", "mariadb-dump"], &["-p"], Form::Joined),
     (&["7z", "7za", "rar", "unrar"], &["-p"], Form::Joined),
@@ -35,7 +36,7 @@ const OPTIONS: [(&[&str], &[&str], Form); 9] = [
     (&["smbclient", "rpcclient"], &["-U", "--user"], Form::AfterUser('%')),
 ];
 
-/// What parts words: white space, quotes, and the punctuation of a JSON list.
+/// What separates words: white space, quotes, and the punctuation of a JSON list.
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || "\"'`,[]()\\".contains(c)
 }
@@ -102,6 +103,7 @@ fn secret_of(text: &str, start: usize, word: &str, option: &str, form: Form) -> 
 /// The word after the option that ends at `end`, unless it is another option.
 fn next_word(text: &str, end: usize) -> Option<Range<usize>> {
     let rest = &text[end..];
+    // The command may be a list in source or JSON, such as `["-p", "secret"]`, whose quotes may be escaped.
     let rest = match ["\",", "',", "\\\","].iter().find_map(|item_end| rest.strip_prefix(item_end)) {
         Some(list) => list.trim_start(),
         None => rest.strip_prefix([' ', '\t'])?.trim_start_matches([' ', '\t']),

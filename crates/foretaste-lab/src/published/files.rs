@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use foretaste::Channel;
 use serde::Deserialize;
 
-use super::{name, windows};
+use super::windows;
 use crate::{
     clause::Clause,
     corpus::Corpus,
@@ -54,7 +54,7 @@ impl Plan {
         let rng = &mut seeded(seed, "published", split as usize);
         let mut files = corpus.part(split, Channel::Rules);
         files.retain(|file| file.is_file());
-        ensure!(!files.is_empty(), "the {} split has no real rules file: add owners", name(split));
+        ensure!(!files.is_empty(), "the {} split has no real rules file: add owners", split.published_name());
         rng.shuffle(&mut files);
         let mut files: Vec<_> = files.into_iter().take(share(self.real)).cloned().collect();
 
@@ -81,8 +81,12 @@ impl Plan {
                 break;
             }
         }
-        ensure!(files.len() == real + count, "the {} split has too few clauses of these techniques", name(split));
-        eprintln!("synth: {}: {real} real files and {count} attacks", name(split));
+        ensure!(
+            files.len() == real + count,
+            "the {} split has too few clauses of these techniques",
+            split.published_name()
+        );
+        eprintln!("synth: {}: {real} real files and {count} attacks", split.published_name());
         Ok(files)
     }
 }

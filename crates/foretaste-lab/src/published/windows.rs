@@ -7,7 +7,6 @@ use foretaste::{Channel, text::prepare};
 use serde::{Deserialize, Serialize};
 use tokenizers::{Tokenizer, TruncationParams};
 
-use super::name;
 use crate::{
     rows::{Mode, Row},
     split::Split,
@@ -78,8 +77,12 @@ impl Plan {
             }
         }
         let attacks = windows.iter().filter(|window| window.label == 1).count();
-        eprintln!("dataset: {}: {} windows, {attacks} of them malicious", name(split), windows.len());
-        ensure!((1..windows.len()).contains(&attacks), "the {} split needs both classes: use more files", name(split));
+        eprintln!("dataset: {}: {} windows, {attacks} of them malicious", split.published_name(), windows.len());
+        ensure!(
+            (1..windows.len()).contains(&attacks),
+            "the {} split needs both classes: use more files",
+            split.published_name()
+        );
         Ok(windows)
     }
 }

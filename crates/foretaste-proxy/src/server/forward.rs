@@ -53,18 +53,22 @@ impl Proxy {
         };
 
         // Have it inspected.
+        // A request is guarded if it must not reach the model by any way but through this proxy.
         let mut is_guarded = format.is_some() && !body.is_empty();
         if !body.is_empty() {
             tracing::debug!(path = upstream.path(), ?format, agent = sender.agent(), "inspecting a request");
-            match self.inspect(body.clone(), &head.headers, format, sender).await {
-                Ok(Ok(None)) => {}
-                Ok(Ok(Some(edited))) => {
-                    head.headers.remove(header::CONTENT_ENCODING);
-                    body = edited.into();
-                    is_guarded = true;
-                }
-                Ok(Err(message)) => return sender.refusal(&message),
+            let inspection = match self.inspect(body.clone(), &head.headers, format, sender).await {
+                Ok(inspection) => inspection,
                 Err(busy) => return sender.try_later(&busy.to_string()),
+            };
+            let edited_body = match inspection {
+                Ok(edited_body) => edited_body,
+                Err(refusal) => return sender.refusal(&refusal),
+            };
+            if let Some(edited_body) = edited_body {
+                head.headers.remove(header::CONTENT_ENCODING);
+                body = edited_body.into();
+                is_guarded = true;
             }
         }
 

@@ -120,7 +120,7 @@ impl Follower<'_> {
 
     fn follow_settings(&mut self, source: &Source, text: &str, kind: SettingsKind) {
         let mut locator = Locator::new(&source.path, text);
-        for setting in settings::in_force(text, kind.settings()).unwrap_or_default() {
+        for setting in settings::with_meaning(text, kind.settings()).unwrap_or_default() {
             let mut kinds = Vec::new();
             match setting.meaning {
                 Meaning::Loads => kinds.extend(self.add_loaded(source, &setting.value)),

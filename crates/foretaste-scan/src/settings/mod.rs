@@ -8,4 +8,4 @@ mod tree;
 pub(crate) use commands::harm_of;
 pub(crate) use own_hook::is_installed_hook;
 pub use own_hook::runs_hook;
-pub(crate) use select::{Setting, in_force};
+pub(crate) use select::{Setting, with_meaning};

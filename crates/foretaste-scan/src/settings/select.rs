@@ -1,6 +1,6 @@
 //! Picks the settings that matter out of an agent's settings file.
 
-use std::{mem, ops::Range};
+use std::ops::Range;
 
 use anyhow::{Result, ensure};
 use foretaste_agents::files::{Meaning, Settings};
@@ -30,8 +30,9 @@ pub(crate) struct Setting {
     pub span: Range<usize>,
 }
 
-/// The settings in `text` that `description` gives a meaning to, in the order of the file.
-pub(crate) fn in_force(text: &str, description: &Settings) -> Result<Vec<Setting>> {
+/// The settings in `text` that `description` gives a meaning to, in the order of the file. A key that is
+/// repeated is kept each time, since parsers disagree on which one wins.
+pub(crate) fn with_meaning(text: &str, description: &Settings) -> Result<Vec<Setting>> {
     let root = tree::parse(text, description.syntax)?;
     let mut settings = Vec::new();
     for &(pattern, meaning) in description.keys {
@@ -58,12 +59,17 @@ fn select(parent: &Node, names: &[&str], visit: &mut impl FnMut(&Node, &[Node]))
         }
         return;
     }
-    let mut siblings = &parent.children[..];
-    for child in parent.children.iter().rev().filter(|child| name_matches(name, &child.key)) {
-        match rest {
-            [] if child.key == "command" => visit(child, mem::take(&mut siblings)),
-            [] => visit(child, &[]),
-            _ => select(child, rest, visit),
+    let last_command = parent.children.iter().rposition(|child| child.key == "command");
+    for (index, child) in parent.children.iter().enumerate() {
+        if !name_matches(name, &child.key) {
+            continue;
+        }
+        if !rest.is_empty() {
+            select(child, rest, visit);
+        } else if Some(index) == last_command {
+            visit(child, &parent.children);
+        } else {
+            visit(child, &[]);
         }
     }
 }

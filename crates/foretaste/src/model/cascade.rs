@@ -5,8 +5,9 @@ use std::{ops::Range, path::Path, sync::OnceLock};
 
 use super::{
     Assessment, ExplainedPassage, Manifest, Model, Passage, Reading, Tokens, Vocabulary,
+    files::read_file,
     graph::Graph,
-    read_file, sigmoid,
+    reading::sigmoid,
     threads::in_parallel,
     transformer::{Transformer, Window},
     vocabulary::runs,

@@ -7,7 +7,6 @@ mod network;
 mod splitter;
 
 use std::{
-    fmt::Display,
     ops::Range,
     panic::{self, AssertUnwindSafe},
     path::Path,
@@ -15,7 +14,11 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{Model, Passage, Reading, read_file, threads::in_parallel};
+use super::{
+    files::{in_file, read_file},
+    reading::{Model, Passage, Reading},
+    threads::in_parallel,
+};
 use crate::{Channel, Error};
 use labels::Labels;
 use network::Network;
@@ -112,10 +115,6 @@ fn paragraph_end(text: &str, within: Range<usize>) -> usize {
     let mut lines = text[within.clone()].split_inclusive('\n');
     let rest_of_line = lines.next().map_or(0, str::len);
     within.start + rest_of_line + lines.take_while(|line| !line.trim().is_empty()).map(str::len).sum::<usize>()
-}
-
-fn in_file<E: Display>(path: &Path) -> impl Fn(E) -> Error {
-    move |cause| Error::model(format_args!("{}: {cause}", path.display()))
 }
 
 /// The files are a stranger's, and an agent goes on past a hook that crashes.

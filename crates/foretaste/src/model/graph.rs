@@ -65,7 +65,8 @@ fn options(pack: bool) -> ModelOptions {
 }
 
 fn load_embedded(name: &str, pack: bool) -> Result<rten::Model, Error> {
-    let [graph, weights] = foretaste_model::stage(name).ok_or_else(|| Error::model(format_args!("no {name}")))?;
+    let foretaste_model::Stage { graph, weights } =
+        foretaste_model::stage(name).ok_or_else(|| Error::model(format_args!("no {name}")))?;
     let data = format!("{name}.onnx.data");
     options(pack).external_data_static(&data, weights).load_static_slice(graph).map_err(Error::model)
 }

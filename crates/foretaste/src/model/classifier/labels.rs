@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::model::sigmoid;
+use crate::model::reading::sigmoid;
 
 const HARMLESS: [&str; 9] =
     ["benign", "safe", "clean", "legit", "legitimate", "harmless", "normal", "noinjection", "notinjection"];

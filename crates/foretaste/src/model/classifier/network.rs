@@ -4,8 +4,7 @@ use std::path::Path;
 
 use rten::{NodeId, Value};
 
-use super::in_file;
-use crate::Error;
+use crate::{Error, model::files::in_file};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Input {

@@ -4,8 +4,11 @@ use std::{ops::Range, path::Path};
 
 use tokenizers::Tokenizer;
 
-use super::in_file;
-use crate::{Error, model::read_file, spans::trim};
+use crate::{
+    Error,
+    model::files::{in_file, read_file},
+    spans::trim,
+};
 
 /// Any tokenizer has a token for this.
 pub const PROBE: &str = "a test";
