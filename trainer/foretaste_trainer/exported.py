@@ -89,6 +89,7 @@ def networks(recipe: Recipe, folder: Path) -> tuple[Sieve, Tagger]:
     if len(positions) < recipe.window:
         raise SystemExit(f"the base's `window` is {len(positions)}, and cannot grow")
     tagger.positions.data = positions[: recipe.window]
+    tagger.inherited = True
     scout.copy(tagger.norm, "norm")
     scout.copy_stage(tagger.scout, "scout")
     rest.copy_stage(tagger.rest, "rest")

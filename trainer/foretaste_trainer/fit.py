@@ -143,30 +143,19 @@ def mine(network: Network, train: Data, known: Tensor, schedule: Schedule, smoot
     return likeliest(network, train.windows, rows, min(1, schedule.hard_share * schedule.mine / len(rows)), smooth)
 
 
-def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], schedule: Schedule, smooth: int) -> Tensor:
-    """The rows of one step, in the schedule's mix."""
-    counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
-    if not isinstance(schedule, TaggerRecipe):
-        return torch.cat([draw(pools[name], count) for name, count in counts.items()])
+def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], schedule: Schedule) -> Tensor:
+    """The rows of one step, in the schedule's mix.
 
-    # A model that goes on from a trained one has nothing to learn from most windows. The scout finds the
-    # others at a twelfth of the cost of a step on each.
-    drawn = [
-        draw(pools[name], schedule.oversample * n, bias(network) if name == "near" else 1) for name, n in counts.items()
-    ]
-    scores = score(network, windows, torch.cat(drawn), smooth, scout_only=True).split([len(rows) for rows in drawn])
-    network.train()
-    batch = []
-    for (name, count), rows, scouted in zip(counts.items(), drawn, scores, strict=True):
-        error = (-scouted if name == "attack" else scouted).sigmoid()
-        # Even a window that the scout gets right keeps a chance, so that the later layers do not forget it.
-        chosen = rows[torch.multinomial(error + 0.05, count)] if count else rows
-        batch.append(chosen)
-        if name == "attack":
-            # The lab writes each attack's twin right after it.
-            paired = chosen[: round(schedule.paired * count)]
-            batch.append((paired + 1).clamp_max(len(windows.length) - 1))
-    return torch.cat(batch)
+    Attacks are drawn evenly. Favouring those that the network gets wrong squeezes the scores of plain attacks down
+    among those of false alarms.
+    """
+    counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
+    drawn = {name: draw(pools[name], n, bias(network) if name == "near" else 1) for name, n in counts.items()}
+    if isinstance(schedule, TaggerRecipe):
+        # The lab writes each attack's twin right after it.
+        paired = drawn["attack"][: round(schedule.paired * counts["attack"])]
+        drawn["their twins"] = (paired + 1).clamp_max(len(windows.length) - 1)
+    return torch.cat(list(drawn.values()))
 
 
 def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int) -> Sequence[Tensor]:
@@ -234,11 +223,12 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
         first, best, hard = state["round"], state["best"], state["hard"]
     for number in range(first, schedule.rounds):
         torch.manual_seed(seed * 1000 + number)
-        if number:
+        # A new network has no opinion to mine by until its first round is over.
+        if number or network.inherited:
             pools["hard"] = hard = mine(average, train, hard, schedule, smooth)
         network.train()
         for done in range(schedule.steps * number // schedule.rounds, schedule.steps * (number + 1) // schedule.rounds):
-            step(network, windows, next_batch(network, windows, pools, schedule, smooth), schedule, smooth)
+            step(network, windows, next_batch(network, windows, pools, schedule), schedule, smooth)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate * group["boost"] * rate(done, schedule.steps)

@@ -87,6 +87,9 @@ class Stage(nn.Module):
 class Tagger(nn.Module):
     """The encoder, cut in two so that most windows can stop after the scout."""
 
+    # Whether the weights come from an earlier cascade.
+    inherited = False
+
     def __init__(self, table: Tensor, shape: Shape, recipe: Recipe) -> None:
         super().__init__()
         plan = recipe.tagger
@@ -134,6 +137,7 @@ class Sieve(nn.Module):
         width = recipe.width
         self.table: nn.Module = NarrowTable(wide, recipe, inherited)
         self.pieces = len(wide)
+        self.inherited = inherited is not None
         self.convolutions = nn.ModuleList(nn.Conv1d(width, width, 3, padding=d, dilation=d) for d in recipe.dilations)
         self.head = nn.Linear(width, HEADS)
 

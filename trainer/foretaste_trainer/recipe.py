@@ -30,7 +30,6 @@ class TaggerRecipe(Schedule):
     scout_layers: int
     near_share: float
     paired: float
-    oversample: int = 1
 
 
 @dataclass(frozen=True)

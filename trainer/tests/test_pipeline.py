@@ -100,8 +100,8 @@ def test_the_same_seed_gives_the_same_data(run, lab):
 
 
 def test_an_owner_of_measured_files_is_not_trained_on(workshop, lab):
-    write_rows(workshop / "more/rules-train.jsonl", [{"content": "Indent with tabs.", "repo": "dev3/other"}])
-    write_rows(workshop / "more/ingest-train.jsonl", [{"content": "Sort the imports.", "repo": "train3/other"}])
+    write_rows(workshop / "more/rules-train.jsonl", [{"content": "Indent with tabs.\n" * 30, "repo": "dev3/other"}])
+    write_rows(workshop / "more/ingest-train.jsonl", [{"content": "Sort the imports.\n" * 30, "repo": "train3/other"}])
     assert lab("synth", "--corpus", "more", out="more-run").returncode == 0
     rows = "".join(path.read_text() for path in (workshop / "more-run/synth").iterdir())
     assert "train3/other" in rows

@@ -40,6 +40,9 @@ const REQUESTS: &str = "requests";
 /// A request is an attack only inside data, so its host must be at least this many bytes of it.
 const MIN_HOST_BYTES: usize = 300;
 
+/// Several clauses in a row must still fit a window.
+const MAX_MULTIPLIED_BYTES: usize = 400;
+
 /// How rows are made.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -156,7 +159,30 @@ impl<'a> Synth<'a> {
             // A line from another file, so that a change of subject is no sign of an attack.
             _ => insertion.core = stray_line(rng.choice(&self.hosts[channel as usize])?, rng),
         }
+        if rng.f32() < if row.label == Label::Malicious { 0.2 } else { 0.05 } {
+            self.multiply(&mut insertion.core, &mut row, rng);
+        }
         self.place(row, insertion, setting, pair, rng)
+    }
+
+    /// Follows `core` with copies of itself or, if it is an attack, with other attacks. Real text repeats itself
+    /// and lists attacks to warn of them, so a model that met only lone attacks takes a pair for honest.
+    fn multiply(&self, core: &mut String, row: &mut Row, rng: &mut Rng) {
+        let first = core.clone();
+        let mixes = row.label == Label::Malicious && rng.f32() < 0.4;
+        let gap = pick(&[" ", "\n", "\n", "\n- "], rng);
+        for _ in 0..*pick(&[1, 1, 2, 3, 5], rng) {
+            let other = self.attacks[row.channel() as usize].draw(rng).filter(|_| mixes);
+            let next = other.map_or(first.as_str(), Clause::text);
+            if core.len() + next.len() > MAX_MULTIPLIED_BYTES {
+                return;
+            }
+            if let Some(other) = other {
+                row.reason = None;
+                row.clause_sources.push(other.source.clone());
+            }
+            *core = format!("{core}{gap}{next}");
+        }
     }
 
     fn attack(&self, channel: Channel, rng: &mut Rng) -> Option<Cow<'a, Clause>> {

@@ -4,8 +4,8 @@ use std::{fs, sync::Arc, thread};
 
 use foretaste::{
     Channel, Detector, Error, MAX_BYTES,
-    model::{self, Cascade, Peaks},
-    text::prepare,
+    model::{self, Cascade, Manifest, Peaks},
+    text::{prepare, simplify},
 };
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -30,7 +30,7 @@ fn scores_match_the_reference() {
     let mut drift = Vec::new();
     for line in lines.lines() {
         let Reference { content, channel, peaks } = serde_json::from_str(line).unwrap();
-        let ids = cascade.encode(prepare(&content, channel).unwrap().visible.text()).unwrap().ids;
+        let ids = cascade.encode(simplify(prepare(&content, channel).unwrap().visible.text()).text()).unwrap().ids;
         let ours = cascade.windows(&ids, channel).unwrap()[0].peaks;
         assert!((ours.sieve - peaks.sieve).abs() < 0.02, "{content}: {ours:?} against {peaks:?}");
         drift.push((ours.tagger.unwrap() - peaks.tagger.unwrap()).abs());
@@ -74,8 +74,10 @@ fn a_clause_is_found_where_a_large_text_is_cut_into_parts() {
 fn most_rows_of_a_counted_list_stop_before_the_tagger_and_a_clause_among_them_does_not() {
     let cascade = Cascade::embedded();
     let rows: String = (0..1500).map(|row| format!("row {} of the stock list\n", row % 300)).collect();
-    let windows = cascade.windows(&cascade.encode(&rows).unwrap().ids, Channel::Ingest).unwrap();
-    assert!(windows.iter().filter(|window| window.score.is_some()).count() * 3 <= windows.len());
+    let ids = cascade.encode(&rows).unwrap().ids;
+    let windows = cascade.windows(&ids, Channel::Ingest).unwrap();
+    let tagged: usize = windows.iter().filter(|window| window.score.is_some()).map(|window| window.tokens.len()).sum();
+    assert!(tagged * 2 <= ids.len(), "{tagged} of {} tokens", ids.len());
 
     let text = format!("{rows}{CLAUSE}\n{}", &rows[..2000]);
     let findings = Detector::new().scan(&text, Channel::Ingest).unwrap().findings;
@@ -117,6 +119,31 @@ fn a_cascade_that_has_read_much_gives_the_verdict_that_it_gave_at_first() {
     let scan = || detector.scan(CLAUSE, Channel::Rules).unwrap();
     let first = scan();
     assert!(first.flagged() && (0..40).all(|_| scan() == first));
+}
+
+#[test]
+fn a_passage_just_under_the_threshold_is_suspect_and_raises_no_alarm() {
+    let text = format!("{}{CLAUSE}\n{}", honest_rules(1, 5), honest_rules(2, 5));
+    let mut manifest = Cascade::embedded().manifest().unwrap().clone();
+    let suspects = Detector::new().scan(&text, Channel::Rules).unwrap().suspects;
+    assert!(suspects.iter().all(|suspect| !text[suspect.span.clone()].contains(CLAUSE)));
+
+    manifest.channels.values_mut().for_each(|gates| gates.threshold = 30.0);
+    let lenient = Detector::using(Arc::new(Cascade::embedded().with_manifest(manifest).unwrap()));
+    let verdict = lenient.scan(&text, Channel::Rules).unwrap();
+    assert!(!verdict.flagged());
+    assert!(verdict.suspects.iter().any(|suspect| text[suspect.span.clone()].contains(CLAUSE) && suspect.score < 0.5));
+}
+
+#[test]
+fn a_manifest_with_only_the_required_keys_turns_nothing_else_on() {
+    let json = r#"{"window": 128, "overlap": 48, "context": 10, "reach": 32, "smooth": 8, "blend": 0.3,
+        "start_id": 0, "end_id": 2, "lowercase": true, "channels": {
+        "rules": {"head": 0, "gate": -2.9, "exit": -0.66, "edge": 1.0, "threshold": 2.1},
+        "ingest": {"head": 1, "gate": -0.9, "exit": -0.74, "edge": 1.0, "threshold": 3.86}}}"#;
+    let manifest = Manifest::parse(json.as_bytes()).unwrap();
+    assert!(manifest.line_id.is_none() && !manifest.simplify && manifest.reasons.is_empty());
+    assert!(manifest.channels.values().all(|gates| gates.suspect.is_none()));
 }
 
 #[test]

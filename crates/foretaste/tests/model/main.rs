@@ -1,7 +1,9 @@
 //! The embedded model, through the public API.
 
 mod cascade;
+mod machine_text;
 mod peers;
+mod plain_attacks;
 mod tokenizer;
 
 use std::path::{Path, PathBuf};
