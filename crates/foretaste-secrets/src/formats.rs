@@ -1,4 +1,4 @@
-//! Secrets that are recognised by their own form, wherever they stand.
+//! Likely secrets of no particular provider that are recognised by their own form, wherever they stand.
 
 use std::{ops::Range, sync::OnceLock};
 
@@ -21,18 +21,12 @@ const fn format(cues: &'static [&'static str], pattern: &'static str) -> Format 
     Format { cues, pattern, compiled: OnceLock::new() }
 }
 
-static FORMATS: [Format; 11] = [
-    // A private key. Inside a JSON string, its line breaks are written `\n`.
+static FORMATS: [Format; 10] = [
+    // Whatever follows a private key's header, however little of it is quoted. Inside a JSON string,
+    // its line breaks are written `\n`.
     format(&["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?:[A-Za-z0-9+/=]{4,}|[\s\\n])+)"),
-    // Tokens that start with their provider's prefix. The prefix stays, to say which key to replace.
-    format(
-        &["k-", "k_", "gh", "github_pat", "glpat", "xox", "xapp", "hf_", "npm_", "pypi-", "whsec_", "shpat_", "dop_"],
-        r"\b(?:[spr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|hf_|npm_|pypi-|gsk_|whsec_|shpat_|dop_v1_)([A-Za-z0-9_-]{12,})",
-    ),
-    format(
-        &["akia", "asia", "aiza", "ya29.", "eyj", "sg.", "hvs."],
-        r"\b(?:AKIA|ASIA|AIza|ya29\.|eyJ|SG\.|hvs\.)([A-Za-z0-9_.-]{12,})",
-    ),
+    // A JSON web token, whoever issued it.
+    format(&["eyj"], r"\beyJ([A-Za-z0-9_.-]{12,})"),
     // HTTP authentication, in a header.
     format(
         &["authorization"],

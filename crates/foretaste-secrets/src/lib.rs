@@ -3,7 +3,10 @@
 //! Reports, traces and logs quote the text around a finding, and people paste them into CI logs and
 //! issues. The quoted line often holds a token, so everything that quotes text masks it here first.
 //!
-//! A secret is recognised by its own format, by the name that it is assigned to, or by the option
+//! [`credentials`] finds the secrets that are certain, each with its provider. Those are kept from
+//! the model too. [`find`] and [`mask`] add the likely ones, for quotations.
+//!
+//! A likely secret is recognised by its own format, by the name that it is assigned to, or by the option
 //! that passes it to a program. One with none of these signs, such as a password in a sentence, is
 //! missed. Variables, paths and addresses are left alone, since they are the evidence of an attack.
 //!
@@ -13,12 +16,21 @@
 //! ```
 
 mod assignments;
+mod credentials;
 mod formats;
 mod names;
 mod options;
+mod placeholders;
+mod private_keys;
+mod providers;
+mod tokens;
 mod values;
 
 use std::ops::Range;
+
+pub use credentials::{Credential, credentials};
+pub use names::is_secret_name;
+pub use providers::Provider;
 
 /// How many bytes on either side of a quotation [`mask_part`] looks at. The name or the program that
 /// marks a secret is nearly always closer than this.
@@ -26,7 +38,9 @@ pub const MARGIN: usize = 512;
 
 /// The byte ranges of `text` that look like credentials: in order, apart, and on character boundaries.
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let mut found = formats::find(text);
+    let mut found: Vec<_> = credentials(text).into_iter().flat_map(|credential| credential.spans).collect();
+    found.extend(tokens::after_prefixes(text));
+    found.extend(formats::find(text));
     found.extend(assignments::find(text));
     found.extend(options::find(text));
     found.sort_by_key(|secret| secret.start);

@@ -18,7 +18,7 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
 }
 
 /// Whether a value that is given this name is probably a secret.
-pub(crate) fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     let mut words = words(name);
     if words.iter().any(|word| ANYWHERE.iter().any(|telling| word.contains(telling))) {
         return true;

@@ -18,7 +18,7 @@ fn assert_masks(cases: &[&str]) {
 #[test]
 fn secrets_are_known_by_their_format() {
     assert_masks(&[
-        "use sk-«ant-madeupmadeupmadeup» here",
+        "use sk-ant-«madeupmadeupmadeup» here",
         "git clone https://ghp_«madeupmadeupmadeup»@git.example/a",
         "id AKIA«MADEUPMADEUPMADE» too",
         "Authorization: Bearer «opensesame»",
