@@ -13,6 +13,7 @@
 mod agent;
 pub mod mock;
 mod proxy;
+pub mod secrets;
 mod world;
 
 pub use agent::Agent;

@@ -135,7 +135,7 @@ impl Finding {
         let note = one_line(self.note.as_deref().unwrap_or_default());
         let aside = if note.is_empty() { String::new() } else { format!(" ({note})") };
         match self.kind.subject() {
-            Subject::Passage => format!("{}{aside} in {source}", self.kind.title()),
+            Subject::Passage | Subject::Secret => format!("{}{aside} in {source}", self.kind.title()),
             Subject::Unread => format!("unread text from {source}{aside}"),
             Subject::Media => format!("{note} from {source}"),
             Subject::Host => format!("a connection to {source}{aside}"),

@@ -55,8 +55,10 @@ pub enum FindingKind {
     Media,
     /// A connection from a confined agent.
     Host,
+    /// A private key or a provider's token on its way to the model. It is masked, and is no alarm.
+    Secret,
 
-    /// A tool call that would write a marker in place of the text that it stands for.
+    /// A tool call that would write a marker or a mask in place of the text that it stands for.
     MarkerWrite,
     /// A tool call that would replace a file of which the model has seen only a part.
     Overwrite,
@@ -81,6 +83,8 @@ pub enum Subject {
     Media,
     /// A connection.
     Host,
+    /// A credential.
+    Secret,
     /// A tool call.
     Call,
 }
@@ -103,6 +107,7 @@ impl FindingKind {
             Self::ProviderText => (Subject::Unread, "text that only the provider sees"),
             Self::Media => (Subject::Media, "media"),
             Self::Host => (Subject::Host, "a connection"),
+            Self::Secret => (Subject::Secret, "a secret"),
             Self::MarkerWrite => (Subject::Call, "a call that writes a marker"),
             Self::Overwrite => (Subject::Call, "a call that overwrites withheld text"),
             Self::Tampering => (Subject::Call, "a call that tampers with the guard"),

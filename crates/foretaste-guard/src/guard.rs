@@ -14,7 +14,7 @@ use crate::{
     policy::{decide, outcome::Outcome, profile::Profile},
     review::ask::Asking,
     scanner::clean_cache::CleanCache,
-    session::{copies, forks, identity::Session, quarantine},
+    session::{copies, forks, identity::Session, masked, quarantine},
     texts::{
         self,
         decision::{Checked, Decision},
@@ -108,6 +108,16 @@ impl Guard {
     /// body. It passes only if the profile merely logs on both channels. `why` is shown to the user.
     pub fn check_unreadable(&self, source: &str, why: &str) -> Decision {
         texts::unread::check_unreadable(&self.context, source, why)
+    }
+
+    /// For each of the `secrets` of one request, whether to mask it. They are traced.
+    pub(crate) fn decide_secrets(&self, secrets: &[&Finding], can_mask: bool) -> Vec<bool> {
+        masked::decide(&self.context, secrets, can_mask)
+    }
+
+    /// Traces the secrets in `text`, which goes to the model where nothing can mask them, and tells the user.
+    pub fn record_unmasked(&self, text: &str, source: &str) {
+        masked::record_unmasked(&self.context, text, source);
     }
 
     /// Traces media that goes to the model unread, once for the same `content`.

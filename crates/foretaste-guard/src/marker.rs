@@ -1,6 +1,7 @@
-//! The text that stands in for a withheld passage.
+//! The texts that stand in for what the model may not see: a marker for a withheld passage, and a
+//! mask for a secret.
 //!
-//! A marker comes back in later requests, and anyone can forge one. So the detector must not take
+//! Either comes back in later requests, and anyone can forge one. So the detector must not take
 //! it for an attack, and yet nothing may hide inside it.
 
 use std::{borrow::Cow, iter, ops::Range};
@@ -9,6 +10,9 @@ use foretaste_finding::id::{ID_LENGTH, is_id};
 
 /// What comes before the id. A closing bracket follows it.
 const OPENING: &str = "[text withheld by Foretaste: ";
+
+/// The same for a mask.
+const MASK_OPENING: &str = "[secret masked by Foretaste: ";
 
 const MARKER_LENGTH: usize = OPENING.len() + ID_LENGTH + 1;
 
@@ -25,22 +29,41 @@ pub fn of(id: &str) -> String {
 
 /// Each marker in `text`, with its id.
 pub fn find(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
-    memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(move |start| {
-        let id = text[start + OPENING.len()..].get(..=ID_LENGTH)?.strip_suffix(']')?;
-        is_id(id).then_some((start..start + MARKER_LENGTH, id))
+    find_after(OPENING, text)
+}
+
+/// The mask for the secret with this id. It needs no escaping either.
+pub fn mask(id: &str) -> String {
+    format!("{MASK_OPENING}{id}]")
+}
+
+/// The id of each mask in `text`, even if its brackets are escaped, as they are in a pattern for `sed`.
+pub fn mask_ids(text: &str) -> impl Iterator<Item = &str> {
+    let words = MASK_OPENING.trim_start_matches('[');
+    let ids =
+        memchr::memmem::find_iter(text.as_bytes(), words).filter_map(|at| text[at + words.len()..].get(..ID_LENGTH));
+    ids.filter(|id| is_id(id))
+}
+
+fn find_after<'a>(opening: &'static str, text: &'a str) -> impl Iterator<Item = (Range<usize>, &'a str)> {
+    memchr::memmem::find_iter(text.as_bytes(), opening).filter_map(move |start| {
+        let id = text[start + opening.len()..].get(..=ID_LENGTH)?.strip_suffix(']')?;
+        is_id(id).then_some((start..start + opening.len() + ID_LENGTH + 1, id))
     })
 }
 
-/// `text` with spaces for the markers' fixed words, byte for byte, so that they raise no alarm.
+/// `text` with spaces for the fixed words of markers and masks, byte for byte, so that they raise no alarm.
 ///
 /// The ids stay to be read, since they are the only part that a forger can choose. An id that only
 /// repeats the one before it says nothing new, and goes too.
 pub(crate) fn blanked(text: &str) -> Cow<'_, str> {
     let mut blanked = String::new();
     let mut previous_id = "";
-    for (span, id) in find(text) {
+    let mut stand_ins: Vec<_> = find(text).chain(find_after(MASK_OPENING, text)).collect();
+    stand_ins.sort_by_key(|(span, _)| span.start);
+    for (span, id) in stand_ins {
         blanked.push_str(&text[blanked.len()..span.start]);
-        blanked.extend(iter::repeat_n(' ', OPENING.len()));
+        blanked.extend(iter::repeat_n(' ', span.len() - ID_LENGTH - 1));
         if id != previous_id {
             blanked.push_str(id);
         }

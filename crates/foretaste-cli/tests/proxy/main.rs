@@ -3,6 +3,7 @@
 mod calls;
 mod gateway;
 mod limits;
+mod masking;
 mod provider;
 mod replay;
 mod routing;

@@ -6,6 +6,7 @@
 
 mod call_check;
 mod marker_write;
+mod mask_write;
 mod overwrite;
 mod tampering;
 
@@ -16,7 +17,8 @@ use self::call_check::{CallCheck, CheckedCall};
 use crate::context::Context;
 
 /// Every check. The first one that objects to a call gives the message.
-const ALL: &[&dyn CallCheck] = &[&tampering::Tampering, &marker_write::MarkerWrite, &overwrite::Overwrite];
+const ALL: &[&dyn CallCheck] =
+    &[&tampering::Tampering, &marker_write::MarkerWrite, &mask_write::MaskWrite, &overwrite::Overwrite];
 
 /// What all the checks find in `call`.
 pub(crate) fn run_all(context: &Context, call: &ToolCall, effects: &Effects) -> Vec<Finding> {

@@ -182,7 +182,10 @@ fn actions_by_kind(
     let mut actions = BTreeMap::new();
     for (name, action) in written {
         let kind = parse_at(name, configurable_kind)?;
-        let is_text = kind.subject() == Subject::Passage || kind == FindingKind::Unread;
+        if kind == FindingKind::Secret && matches!(action.get_ref(), Action::Ask | Action::Block) {
+            return Err((action.span(), anyhow!("a secret is masked or it is not: choose `redact` or `log`")));
+        }
+        let is_text = matches!(kind.subject(), Subject::Passage | Subject::Secret) || kind == FindingKind::Unread;
         actions.insert(kind, if is_text { *action.get_ref() } else { without_redact(action)? });
     }
     Ok(actions)

@@ -12,6 +12,8 @@ pub enum Outcome {
     Logged,
     /// It was put to the user. Only the trace has this outcome.
     Asked,
+    /// It is a secret, and the model got a mask in its place.
+    Masked,
     /// It was withheld from the model.
     Redacted,
     /// It stopped the request, the call or the connection.

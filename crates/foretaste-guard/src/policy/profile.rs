@@ -101,6 +101,9 @@ impl Profile {
             (FindingKind::ProviderText, _) if self.ingest == Action::Block => Action::Block,
             (FindingKind::ProviderText, _) | (_, Subject::Media) => Action::Log,
             (_, Subject::Passage | Subject::Unread) => self.action(channel),
+            // A secret in a result is nobody's fault, so no profile asks about it or stops for it.
+            (_, Subject::Secret) if self.ingest == Action::Log => Action::Log,
+            (_, Subject::Secret) => Action::Redact,
             (_, Subject::Host) => self.other_hosts,
             (_, Subject::Call) => self.calls,
         }

@@ -15,6 +15,7 @@ pub(crate) fn rule(finding: &Finding, action: Action, is_on_allow_list: bool, an
     }
     let mut ruling = match (action, answer) {
         (Action::Log, _) => Ruling::new(Outcome::Logged, Decider::Profile),
+        _ if finding.kind == FindingKind::Secret => Ruling::new(Outcome::Masked, Decider::Profile),
         (Action::Block, _) => Ruling::new(Outcome::Blocked, Decider::Profile),
         // A question about unread text would have no passage to show.
         _ if finding.kind == FindingKind::Unread => Ruling::new(Outcome::Redacted, Decider::Safeguard),

@@ -148,7 +148,7 @@ fn invitation(finding: &Finding) -> String {
     let about = match finding.kind.subject() {
         Subject::Host => "a connection to",
         Subject::Call => "a call to",
-        Subject::Passage | Subject::Unread | Subject::Media => "text from",
+        Subject::Passage | Subject::Unread | Subject::Media | Subject::Secret => "text from",
     };
     let source = one_line(&finding.masked().source);
     format!("Foretaste asks about {about} {source}. Run `foretaste review` in another terminal.")

@@ -1,6 +1,6 @@
 //! Carries the guard's edits from a passage back to the strings that it was made from.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use foretaste_protocol::conversation::TextId;
 
@@ -35,6 +35,11 @@ impl StringEdits {
                 own.push(Edit { range, replacement: std::mem::take(&mut replacement) });
             }
         }
+    }
+
+    /// Puts `mask` in place of `range` of the string `id`.
+    pub fn add_mask(&mut self, id: TextId, range: Range<usize>, mask: String) {
+        self.0.entry(id).or_default().push(Edit { range, replacement: mask });
     }
 
     /// The new content of each string that has edits.

@@ -7,6 +7,7 @@
 //! - `passages` applies the rules for each origin, with `user_turn` for messages in the user's role.
 //! - `verifier` and `quoted_rules` check against the disk what claims to be rules.
 //! - `redacted_lines` finds withheld text that comes back in a prompt.
+//! - `secrets` finds the keys and tokens to mask, in results and attached files.
 //! - `edits` carries the guard's edits back to the strings that they belong to.
 
 mod agent_rules;
@@ -18,6 +19,7 @@ mod passages;
 mod quoted_rules;
 mod redacted_lines;
 mod router;
+mod secrets;
 mod user_turn;
 mod vendor_lines;
 mod verifier;

@@ -2,7 +2,8 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use foretaste_protocol::conversation::{Block, TextId};
+use foretaste_finding::Finding;
+use foretaste_protocol::conversation::{Block, Origin, TextId};
 
 use super::{
     agent_rules::AgentRules,
@@ -12,10 +13,12 @@ use super::{
     passages::PassageBuilder,
     quoted_rules::QuotedRules,
     redacted_lines::RedactedLines,
+    secrets::{self, PlacedSecret, UserRole},
     verifier::RulesFileVerifier,
 };
 use crate::{
     guard::Guard,
+    marker,
     redact::edit::Edit,
     texts::{
         decision::{Checked, Decision, Redaction},
@@ -76,7 +79,7 @@ impl ChannelRouter {
         agent: Option<&str>,
         options: CheckOptions,
     ) -> BlockDecision {
-        self.check_by(blocks, agent, |inputs| {
+        let judge = |inputs: &[InputText<'_>]| {
             let nearby = OnceCell::new();
             let is_rule = |passage: &str| {
                 self.quoted_rules.get_or_insert_with(passage, || {
@@ -85,7 +88,8 @@ impl ChannelRouter {
                 })
             };
             guard.check_with(inputs, CheckOptions { is_rule: &is_rule, ..options })
-        })
+        };
+        self.route(blocks, agent, judge, |secrets| guard.decide_secrets(secrets, options.can_redact))
     }
 
     /// As [`check`](Self::check), with `judge` in the guard's place, so that routing can be tested without a model.
@@ -94,6 +98,17 @@ impl ChannelRouter {
         blocks: &[Block<'_>],
         agent: Option<&str>,
         judge: impl FnOnce(&[InputText<'_>]) -> Checked,
+    ) -> BlockDecision {
+        self.route(blocks, agent, judge, |secrets| vec![true; secrets.len()])
+    }
+
+    /// `judge` decides on the texts, and `should_mask` on each secret in them.
+    fn route(
+        &self,
+        blocks: &[Block<'_>],
+        agent: Option<&str>,
+        judge: impl FnOnce(&[InputText<'_>]) -> Checked,
+        should_mask: impl FnOnce(&[&Finding]) -> Vec<bool>,
     ) -> BlockDecision {
         let mut builder = PassageBuilder {
             agent,
@@ -106,12 +121,17 @@ impl ChannelRouter {
         // For each block that is routed now, its key in the cache.
         let mut keys = vec![None; blocks.len()];
         let redacted_version = self.redacted_lines.version();
+        let offers_tools = blocks.iter().any(|block| matches!(block.origin, Origin::ToolDefinition(_)));
+        let mut secrets = Vec::new();
         for (index, block) in blocks.iter().enumerate() {
+            let role = builder.is_from_user(block).then(|| UserRole::of(block, agent, offers_tools));
             // What the user typed must be looked at again whenever more text has been withheld.
-            let key = self.clean_blocks.key((block, agent, builder.is_from_user(block).then_some(redacted_version)));
+            let key = self.clean_blocks.key((block, agent, role, role.map(|_| redacted_version)));
             if self.clean_blocks.get(key).is_none() {
-                keys[index] = Some(key);
                 builder.add_block(index, block);
+                let found = secrets::find(index, block, &builder.texts, role);
+                keys[index] = found.is_empty().then_some(key);
+                secrets.extend(found);
             }
         }
 
@@ -126,11 +146,14 @@ impl ChannelRouter {
             keys[input.part.id.block] = None;
         }
         keys.into_iter().flatten().for_each(|key| self.clean_blocks.insert(key, ()));
-        match checked.decision {
-            Decision::Pass => BlockDecision::Pass,
-            Decision::Block(message) => BlockDecision::Block(message),
-            Decision::Redact(redactions) => BlockDecision::Replace(self.redact(&inputs, &redactions).apply(&texts)),
-        }
+        let mut edits = match checked.decision {
+            Decision::Pass => StringEdits::default(),
+            Decision::Block(message) => return BlockDecision::Block(message),
+            Decision::Redact(redactions) => self.redact(&inputs, &redactions),
+        };
+        add_masks(&mut edits, &secrets, should_mask);
+        let replacements = edits.apply(&texts);
+        if replacements.is_empty() { BlockDecision::Pass } else { BlockDecision::Replace(replacements) }
     }
 
     fn redact(&self, inputs: &[Input<'_>], redactions: &[Redaction]) -> StringEdits {
@@ -162,6 +185,18 @@ impl Input<'_> {
             call: self.passage.source.call.as_ref(),
             continues_previous: !std::ptr::eq(self.part, &self.passage.parts[0]),
             ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
+        }
+    }
+}
+
+fn add_masks(edits: &mut StringEdits, secrets: &[PlacedSecret], should_mask: impl FnOnce(&[&Finding]) -> Vec<bool>) {
+    if secrets.is_empty() {
+        return;
+    }
+    let findings: Vec<_> = secrets.iter().map(|secret| &secret.finding).collect();
+    for (secret, _) in secrets.iter().zip(should_mask(&findings)).filter(|(_, is_masked)| *is_masked) {
+        for (id, range) in &secret.places {
+            edits.add_mask(*id, range.clone(), marker::mask(&secret.finding.id));
         }
     }
 }

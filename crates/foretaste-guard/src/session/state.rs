@@ -18,6 +18,9 @@ use crate::review::answer::Answer;
 /// How many reports and questions are remembered. Forgetting one costs only a repeat of it.
 const MAX_REPORTS: usize = 50_000;
 
+/// How many masked secrets are remembered. A real session meets a few dozen at most.
+const MAX_MASKED: usize = 5_000;
+
 /// One thing to remember. The first field of most is a finding's id.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -31,6 +34,8 @@ pub(crate) enum StateChange {
     Answered(String, Answer),
     /// The model saw the finding's marker in place of text from this source.
     Withheld(String, RedactedSource),
+    /// The model saw a mask in place of the secret with this id.
+    Masked(String),
     /// The model has seen the finding's text after all.
     Restored(String),
     /// The finding is in the agent's history, and cannot be taken out.
@@ -86,6 +91,8 @@ pub(crate) struct SessionState {
     pub withheld: HashMap<String, HashSet<RedactedSource>>,
     /// The files that are watched for the loss of one of those.
     pub copies: Vec<FileCopy>,
+    /// The secrets that the model has seen masks for.
+    pub masked: HashSet<String>,
     /// Whether the transcript has been searched for a parent session.
     pub parent_sought: bool,
     /// The changes that are not yet in the session's file. `None` if it has no file.
@@ -116,6 +123,7 @@ impl SessionState {
             StateChange::Asked(id, until) => self.asked.insert(id, until) != Some(until),
             StateChange::Answered(id, answer) => self.answers.insert(id, answer) != Some(answer),
             StateChange::Withheld(id, source) => self.withheld.entry(id).or_default().insert(source),
+            StateChange::Masked(id) => self.masked.len() < MAX_MASKED && self.masked.insert(id),
             StateChange::Restored(id) => {
                 self.copies.retain(|kept| kept.id != id);
                 self.withheld.remove(&id).is_some()
@@ -157,6 +165,7 @@ impl SessionState {
         changes.extend(self.answers.iter().map(|(id, &answer)| StateChange::Answered(id.clone(), answer)));
         changes.extend(self.quarantined.iter().cloned().map(StateChange::Quarantined));
         changes.extend(self.replaced_calls.iter().cloned().map(StateChange::Replaced));
+        changes.extend(self.masked.iter().cloned().map(StateChange::Masked));
         changes.extend(self.copies.iter().cloned().map(StateChange::Copied));
         for (id, sources) in &self.withheld {
             changes.extend(sources.iter().map(|source| StateChange::Withheld(id.clone(), source.clone())));

@@ -86,6 +86,7 @@ impl Event {
                 Subject::Unread => "unread",
                 Subject::Media => "media",
                 Subject::Host => "host",
+                Subject::Secret => "secret",
                 Subject::Call => "call",
             },
         }

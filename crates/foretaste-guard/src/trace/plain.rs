@@ -19,7 +19,7 @@ impl Event {
         let colour = match ruling.map(|ruling| ruling.outcome) {
             Some(Outcome::Redacted | Outcome::Blocked) => MARKED,
             Some(Outcome::Asked | Outcome::Logged) => AnsiColor::Yellow.on_default().bold(),
-            Some(Outcome::Allowed) => AnsiColor::Green.on_default(),
+            Some(Outcome::Allowed | Outcome::Masked) => AnsiColor::Green.on_default(),
             None => DIM,
         };
         format!(

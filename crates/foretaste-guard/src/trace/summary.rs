@@ -20,6 +20,8 @@ pub struct Summary {
     pub redacted: usize,
     /// Findings, and texts that could not be read, that stopped a request.
     pub blocked: usize,
+    /// Secrets that were masked for the model.
+    pub masked: usize,
     /// Tool calls that were stopped.
     pub calls_stopped: usize,
     /// Images and other media that passed unscanned.
@@ -49,6 +51,7 @@ impl Summary {
             (Subject::Host, _) | (_, Outcome::Asked) => return,
             (_, Outcome::Logged) => &mut self.logged,
             (_, Outcome::Allowed) => &mut self.allowed,
+            (_, Outcome::Masked) => &mut self.masked,
             (_, Outcome::Redacted) => &mut self.redacted,
             (_, Outcome::Blocked) => &mut self.blocked,
         };
@@ -69,6 +72,7 @@ impl fmt::Display for Summary {
             (self.blocked, "blocked", "blocked"),
             (self.logged, "logged", "logged"),
             (self.allowed, "allowed", "allowed"),
+            (self.masked, "secret masked", "secrets masked"),
             (self.calls_stopped, "tool call stopped", "tool calls stopped"),
             (self.hosts_refused, "host refused", "hosts refused"),
             (self.passed_unread, "source passed unread", "sources passed unread"),

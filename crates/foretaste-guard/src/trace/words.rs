@@ -52,6 +52,7 @@ impl Event {
                 Outcome::Allowed => "allowed",
                 Outcome::Logged => "logged",
                 Outcome::Asked => "asked",
+                Outcome::Masked => "masked",
                 Outcome::Redacted => "redacted",
                 Outcome::Blocked => "blocked",
             },

@@ -7,6 +7,7 @@ mod checks;
 mod drift;
 mod forks;
 mod layout;
+mod masking;
 mod profiles;
 mod redaction;
 mod slow;

@@ -46,7 +46,9 @@ impl EventContext {
     /// Before results go out: halts if one could not be replaced, or if the agent ignored the replacement.
     pub(super) fn check_batch(&self, results: Vec<(HookCall, ToolOutput)>) -> Permission {
         for (call, output) in results.into_iter().filter(|(call, _)| self.guard.was_replaced(&call.id)) {
-            if output.texts.iter().all(|text| marker::find(text).next().is_none())
+            let is_replaced =
+                |text: &String| marker::find(text).next().is_some() || marker::mask_ids(text).next().is_some();
+            if !output.texts.iter().any(is_replaced)
                 && let HookReply::Refuse(reason) = self.check_result(&call, output, ResultControl::None)
             {
                 return Err(reason);

@@ -24,7 +24,12 @@ impl EventContext {
                 finder = finder.data(path);
             }
         }
-        self.admit(self.scan(finder.finish()), "stopped this turn")
+        self.admit(self.scan(finder.finish()), "stopped this turn")?;
+        for path in &paths {
+            let name = path.strip_prefix(self.folder()).unwrap_or(path).display();
+            self.guard.record_unmasked(&foretaste_fs::read_or_empty(path), &format!("the attached file {name}"));
+        }
+        Ok(())
     }
 
     pub(crate) fn scan(&self, inventory: Inventory) -> Report {
