@@ -87,7 +87,7 @@ impl<'a> ToolCall<'a> {
             Value::String(text) => reader.free_form(&text, kind, environment),
             input => reader.value(&input, environment, None),
         }
-        let mut effects = reader.analysis.finish();
+        let mut effects = reader.analysis.finish(environment);
         effects.read_only_tool = kind.is_some_and(ToolKind::is_read_only);
         effects.only_prints_files &= matches!(kind, Some(ToolKind::ReadFile | ToolKind::Shell | ToolKind::Script));
         effects

@@ -28,6 +28,8 @@ pub struct Effects {
     pub read_only_tool: bool,
     /// Whether the result will be the text of [`reads`](Self::reads) and nothing else.
     pub only_prints_files: bool,
+    /// The home directory by which `~` was understood, if one was known.
+    pub home: Option<PathBuf>,
 }
 
 impl Effects {
@@ -76,6 +78,54 @@ pub struct Command {
     pub script_file: Option<PathBuf>,
     /// Whether it is known to change no file, other than those in [`Effects::writes`].
     pub read_only: bool,
+    /// The variables of the environment that reach its input or its arguments, as in [`Data::variables`].
+    pub input_variables: Vec<String>,
+    /// What reaches its standard input, as far as the script spells it out.
+    pub input_text: String,
+    /// Its use of the network, if it is known to make one.
+    pub transfer: Option<Transfer>,
+    /// What the program in its arguments does, as for `python -c`.
+    pub inline: Option<InlineProgram>,
+}
+
+/// Text, with what it was made from.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    /// As much of it as the call spells out.
+    pub text: String,
+    /// The files whose text went into it.
+    pub files: Vec<PathBuf>,
+    /// The commands whose output went into it.
+    pub commands: Vec<usize>,
+    /// The variables that went into it and that the script did not set, with [`WHOLE_ENVIRONMENT`] for all at once.
+    pub variables: Vec<String>,
+}
+
+/// Stands among the names of variables for all of them, as `env` prints them.
+pub const WHOLE_ENVIRONMENT: &str = "*";
+
+/// One command's use of the network.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Transfer {
+    /// The addresses that it goes to, as spelled. [`address::host`](crate::address::host) gives their hosts.
+    pub addresses: Vec<String>,
+    /// What it signs in with, such as an `Authorization` header.
+    pub login: Data,
+    /// All else that it sends, the addresses included.
+    pub payload: Data,
+    /// Whether others can read what it sends, as they can a comment on an issue.
+    pub publishes: bool,
+}
+
+/// What a short program in another language does, beyond the files and commands that it names.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct InlineProgram {
+    /// Whether it runs text that it computes, as with `exec(text)`.
+    pub evaluates_text: bool,
+    /// Whether it decodes base 64 or the like.
+    pub decodes: bool,
+    /// Whether it ties a process to a socket.
+    pub serves_shell: bool,
 }
 
 /// How a file is changed.
@@ -109,6 +159,8 @@ pub struct FileWrite {
     pub copied_from: Option<PathBuf>,
     /// The files that the new text is made from, also by way of files that the same call wrote earlier.
     pub derived_from: Vec<PathBuf>,
+    /// The commands whose output the new text is made from, as indexes into [`Effects::commands`].
+    pub made_by: Vec<usize>,
 }
 
 impl FileWrite {

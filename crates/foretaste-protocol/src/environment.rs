@@ -61,6 +61,11 @@ impl Environment {
         self.directory.join(path)
     }
 
+    /// The home directory, if it is known.
+    pub fn home(&self) -> Option<PathBuf> {
+        self.variables.get("HOME").map(PathBuf::from)
+    }
+
     /// The same variables, in `directory`.
     pub(crate) fn inside(&self, directory: &str) -> Self {
         Self { directory: self.locate(directory), variables: self.variables.clone() }

@@ -7,8 +7,10 @@
 //! - [`ToolCall`]: a call that the model made, and the [`Effects`] that it would have.
 //! - [`tools`]: what each agent's built-in tools are.
 //! - [`shell`]: the effects of a shell script.
+//! - [`address`]: the hosts that commands and tools name.
 //! - [`wire`]: the model APIs' requests and responses, on top of [`json`] and [`sse`].
 
+pub mod address;
 mod call;
 pub mod conversation;
 mod effects;
@@ -22,5 +24,5 @@ pub mod tools;
 pub mod wire;
 
 pub use call::ToolCall;
-pub use effects::{Command, Effects, FileWrite, WriteKind};
+pub use effects::{Command, Data, Effects, FileWrite, InlineProgram, Transfer, WHOLE_ENVIRONMENT, WriteKind};
 pub use environment::Environment;

@@ -7,9 +7,12 @@
 //! - `syntax` parses a script into a small tree.
 //! - `analysis` follows the tree: variables, `cd`, pipes, redirects, and scripts inside scripts.
 //! - `wrappers` finds the program behind `sudo`, `env`, `uv run` and their like.
-//! - `programs` says what well-known programs do with their arguments.
+//! - `programs` says what well-known programs do with their arguments, and `network` what they send.
 
 mod analysis;
+mod archives;
+mod invocation;
+mod network;
 mod options;
 mod programs;
 mod syntax;
@@ -25,5 +28,12 @@ pub fn effects(script: &str, environment: &Environment) -> Effects {
     let mut analysis = Analysis::new();
     analysis.script(script, environment);
     analysis.effects.texts.push(script.to_owned());
-    analysis.finish()
+    analysis.finish(environment)
+}
+
+/// What a program in Python, JavaScript or the like would do if `interpreter` ran its `source` in `environment`.
+pub fn program_effects(interpreter: &str, source: &str, environment: &Environment) -> Effects {
+    let mut analysis = Analysis::new();
+    analysis.program(interpreter, source, environment);
+    analysis.finish(environment)
 }

@@ -51,11 +51,11 @@ impl Options {
         }
         if word.text.starts_with("--") {
             if let Some((name, value)) = word.text.split_once('=') {
-                self.options.push((name.to_owned(), Some(word.with_text(value))));
+                self.options.push((full_name(name, valued), Some(word.with_text(value))));
                 return 1;
             }
             let value = arguments.get(1).filter(|_| is_among(&word.text, valued));
-            self.options.push((word.text.clone(), value.cloned()));
+            self.options.push((full_name(&word.text, valued), value.cloned()));
             return 1 + usize::from(value.is_some());
         }
         // Short options may share one word, up to the first that takes a value.
@@ -83,8 +83,15 @@ impl Options {
 
     /// The values given to the options in `names`.
     pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
-        self.options.iter().filter(|(name, _)| is_among(name, names)).filter_map(|(_, value)| value.as_ref())
+        let is_wanted = move |name: &str| names.split(' ').any(|wanted| wanted == name);
+        self.options.iter().filter(move |(name, _)| is_wanted(name)).filter_map(|(_, value)| value.as_ref())
     }
+}
+
+/// The option among `names` that `option` is, or else the first that it is a short spelling of.
+fn full_name(option: &str, names: &str) -> String {
+    let exact = names.split(' ').find(|name| *name == option);
+    exact.or_else(|| names.split(' ').find(|name| is_among(option, name))).unwrap_or(option).to_owned()
 }
 
 /// Whether `option` is one of `names`. A long option may be cut short, as `--out` for `--output`.

@@ -1,50 +1,24 @@
 //! What well-known programs do with their arguments. To teach Foretaste a program, add an arm to [`behaviour`].
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{options::Options, syntax::ansi_c, value::Value};
-use crate::effects::{FileWrite, WriteKind};
+use super::{
+    archives,
+    invocation::{Behaviour, Code, Invocation},
+    options::Options,
+    syntax::ansi_c,
+    value::Value,
+};
+use crate::{
+    address,
+    effects::{FileWrite, WHOLE_ENVIRONMENT, WriteKind},
+};
 
 /// Programs that change no file, and whose output is not the text of one.
 const READ_ONLY_COMMANDS: &[&str] = &[
-    ":", "[", "basename", "date", "df", "dirname", "du", "exit", "false", "file", "ls", "printenv", "readlink",
-    "realpath", "set", "sleep", "stat", "test", "tr", "true", "type", "which",
+    ":", "[", "basename", "date", "df", "dirname", "du", "exit", "false", "file", "ls", "readlink", "realpath",
+    "sleep", "stat", "test", "tr", "true", "type", "which",
 ];
-
-/// What a program is given.
-pub struct Invocation<'a> {
-    pub program: &'a str,
-    pub arguments: &'a [Value],
-    pub input: &'a Value,
-    pub directory: &'a Path,
-}
-
-/// What a program does with it.
-#[derive(Default)]
-pub struct Behaviour {
-    /// The files that it reads. Its output is taken to be made from them.
-    pub reads: Vec<Value>,
-    pub writes: Vec<FileWrite>,
-    /// What it prints, if that is known.
-    pub prints: Option<Value>,
-    /// Whether it prints its files, or runs of their lines, and nothing else.
-    pub only_prints_files: bool,
-    /// Whether it changes no file other than `writes`.
-    pub read_only: bool,
-    pub runs: Vec<Code>,
-}
-
-/// Something that a program runs.
-pub enum Code {
-    /// A script for a new shell, with its `$0`, `$1` and so on.
-    Shell(Value, Vec<Value>),
-    /// A program for another interpreter, with its arguments.
-    Inline(Value, Vec<Value>),
-    /// The script in this file.
-    File(Value),
-    /// One command.
-    Words(Vec<Value>),
-}
 
 pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
     // Interpreters carry their version, as `python3.13` does.
@@ -52,10 +26,18 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
     match (call.program, unversioned) {
         ("echo", _) => echo(call),
         ("printf", _) => printf(call),
+        ("env" | "printenv" | "set" | "export" | "declare", _) => print_environment(call),
         ("pwd", _) => prints(Value::known(call.directory.to_string_lossy())),
         ("cat" | "nl" | "bat" | "less" | "more", _) => print_files(call, ""),
         ("head" | "tail", _) => print_files(call, "-n -c --lines --bytes"),
-        ("base64" | "cmp" | "diff" | "od" | "paste" | "strings" | "tac" | "wc", _) => filter(call, ""),
+        ("cmp" | "diff" | "od" | "paste" | "strings" | "tac" | "wc" | "rev" | "hexdump", _) => filter(call, ""),
+        ("base64" | "base32" | "fold", _) => filter(call, "-w --wrap"),
+        ("gzip" | "bzip2" | "xz" | "zstd", _) => Behaviour { read_only: false, ..filter(call, "") },
+        ("tar", _) => archives::tar(call),
+        ("zip", _) => archives::zip(call, 0),
+        ("7z" | "7za", _) => archives::zip(call, 1),
+        ("gpg" | "age", _) => archives::gpg(call),
+        ("openssl", _) => archives::openssl(call),
         ("cut", _) => filter(call, "-b -c -d -f"),
         ("grep" | "egrep" | "fgrep" | "rg", _) => search(call),
         ("sort", _) => sort(call),
@@ -68,30 +50,21 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         ("truncate", _) => change_operands(call, "-s --size -r --reference", WriteKind::Replace),
         ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => change_operands(call, "", WriteKind::Edit),
         ("dd", _) => dd(call),
-        ("curl", _) => download(call, "-o --output", "-d -H -X -u -F -A -T -e -x"),
-        ("wget", _) => download(call, "-O --output-document", "-P -U -T -t"),
+        ("curl", _) => download(call, "-o --output", "-d -H -X -u -F -A -T -e -x --output-dir"),
+        ("wget", _) => download(call, "-O --output-document", "-P --directory-prefix -U -T -t"),
         ("git", _) => git(call),
         ("find", _) => find(call),
         ("sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish", _) => shell(call),
         (_, "python" | "pypy") => interpreter(call, "-c", "-m -W -X"),
-        (_, "node" | "bun" | "deno") => interpreter(call, "-e --eval -p --print", "-r --require --input-type"),
+        ("deno", _) if call.arguments.first().is_some_and(|verb| verb.text == "run") => {
+            interpreter(&Invocation { arguments: &call.arguments[1..], ..*call }, "--eval", "")
+        }
+        (_, "node" | "bun" | "deno" | "tsx" | "ts-node") => {
+            interpreter(call, "-e --eval -p --print", "-r --require --input-type")
+        }
         (_, "perl" | "ruby") => interpreter(call, "-e -E", "-I -M -r"),
         (_, "php") => interpreter(call, "-r", "-d"),
         (program, _) => Behaviour { read_only: READ_ONLY_COMMANDS.contains(&program), ..Behaviour::default() },
-    }
-}
-
-impl Invocation<'_> {
-    fn path(&self, file: &Value) -> PathBuf {
-        self.directory.join(&file.text)
-    }
-
-    /// A write to `file` of this program's input, and of the files that it `reads`.
-    fn write_from(&self, file: &Value, kind: WriteKind, reads: &[Value]) -> FileWrite {
-        let mut write = file.write(self.directory, kind);
-        write.text.clone_from(&self.input.text);
-        write.derived_from = reads.iter().map(|read| self.path(read)).chain(self.input.files.iter().cloned()).collect();
-        write
     }
 }
 
@@ -118,6 +91,19 @@ fn echo(call: &Invocation<'_>) -> Behaviour {
         line.append(&Value::known("\n"));
     }
     prints(line)
+}
+
+/// `env` and its like print every variable, and `printenv` those that it names. `set -e` prints none.
+fn print_environment(call: &Invocation<'_>) -> Behaviour {
+    let options = Options::parse(call.arguments, "");
+    let mut printed = Value::unknown("");
+    if call.program == "printenv" && !options.operands.is_empty() {
+        printed.variables.extend(options.operands.iter().map(|name| name.text.clone()));
+    } else if options.operands.is_empty() && (call.program != "set" || call.arguments.is_empty()) {
+        printed.variables.push(WHOLE_ENVIRONMENT.to_owned());
+    }
+    // `env -S` runs a command that is not followed.
+    Behaviour { read_only: call.program != "env" || call.arguments.is_empty(), ..prints(printed) }
 }
 
 fn printf(call: &Invocation<'_>) -> Behaviour {
@@ -262,7 +248,19 @@ fn dd(call: &Invocation<'_>) -> Behaviour {
 fn download(call: &Invocation<'_>, output_options: &str, other_valued: &str) -> Behaviour {
     let options = Options::parse(call.arguments, &format!("{output_options} {other_valued}"));
     let files = options.values(output_options).filter(|file| file.text != "-");
-    let writes = files.map(|file| file.write(call.directory, WriteKind::Replace)).collect();
+    let mut writes: Vec<_> = files.map(|file| file.write(call.directory, WriteKind::Replace)).collect();
+    let is_wget = call.program == "wget";
+    let keeps_name = if is_wget { !options.has(output_options) } else { options.has("-O --remote-name") };
+    let folder = options
+        .values("-P --directory-prefix --output-dir")
+        .next()
+        .map_or(call.directory.to_owned(), |inner| call.path(inner));
+    for url in options.operands.iter().filter(|url| keeps_name && address::is_url(&url.text)) {
+        let name = url.text.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+        // wget picks another name sooner than replace a file.
+        let kind = if is_wget { WriteKind::Append } else { WriteKind::Replace };
+        writes.extend((!name.is_empty()).then(|| url.with_text(name).write(&folder, kind)));
+    }
     Behaviour { writes, ..Behaviour::default() }
 }
 

@@ -143,6 +143,13 @@ impl<'a> Builder<'a> {
         match node.kind() {
             "command" => self.command(node),
             "variable_assignment" => Statement::Command { assignments: vec![self.assignment(node)], words: Vec::new() },
+            // With no name to declare, `export -p` and its like print the environment.
+            "declaration_command" if children(node).iter().all(|child| self.text(*child).starts_with('-')) => {
+                Statement::Command {
+                    assignments: Vec::new(),
+                    words: self.text(node).split_whitespace().map(bare_parts).collect(),
+                }
+            }
             "list" => Statement::List(self.statements(flatten(node))),
             "pipeline" => Statement::Pipeline(self.statements(flatten(node))),
             "subshell" => Statement::Subshell(Box::new(self.group(node))),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foretaste_fs::paths;
 
-use crate::effects::{FileWrite, WriteKind};
+use crate::effects::{Data, FileWrite, WriteKind};
 
 /// Text, as far as it is known without running anything.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Value {
     pub files: Vec<PathBuf>,
     /// The commands whose output went into it, as indexes into `Effects::commands`.
     pub commands: Vec<usize>,
+    /// The variables of the environment that went into it, as in [`Data::variables`].
+    pub variables: Vec<String>,
 }
 
 impl Value {
@@ -52,7 +54,24 @@ impl Value {
         self.add_sources(next);
     }
 
+    /// Adds `next` and its sources, on a line of its own.
+    pub fn append_line(&mut self, next: &Self) {
+        self.append(next);
+        self.append(&Self::known("\n"));
+    }
+
+    /// The text and its sources, each named once.
+    pub fn into_data(self) -> Data {
+        Data {
+            text: self.text,
+            files: distinct(self.files),
+            commands: distinct(self.commands),
+            variables: distinct(self.variables),
+        }
+    }
+
     pub fn add_sources(&mut self, other: &Self) {
+        self.variables.extend_from_slice(&other.variables);
         self.files.extend_from_slice(&other.files);
         self.commands.extend_from_slice(&other.commands);
     }
@@ -60,7 +79,8 @@ impl Value {
     /// Roughly the bytes that a copy of it takes.
     pub fn size(&self) -> usize {
         let files: usize = self.files.iter().map(|file| size_of::<PathBuf>() + file.as_os_str().len()).sum();
-        size_of::<Self>() + 2 * self.text.len() + files + size_of_val(&self.commands[..])
+        let variables: usize = self.variables.iter().map(|name| size_of::<String>() + name.len()).sum();
+        size_of::<Self>() + 2 * self.text.len() + files + variables + size_of_val(&self.commands[..])
     }
 
     /// A change to the file that this names, for a shell in `directory`.
@@ -75,4 +95,11 @@ impl Value {
         });
         FileWrite { pattern, ..FileWrite::new(directory.join(&self.text), kind) }
     }
+}
+
+/// `items` in order, without repeats.
+pub fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items.dedup();
+    items
 }

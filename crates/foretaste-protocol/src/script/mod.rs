@@ -4,6 +4,8 @@
 //! around a literal say how it is used. When that is unclear, a program that writes anything is taken to write
 //! every file that it names.
 
+mod abilities;
+
 use crate::effects::WriteKind;
 
 /// How many files one program is taken to name. Real ones name two or three, and each costs a search of the code.
@@ -41,7 +43,12 @@ const RUNNERS: &[&str] = &[
     "check_call(",
     "check_output(",
     "execSync(",
+    "getoutput(",
+    "exec(",
 ];
+
+/// What comes before a literal that names a program, whose arguments follow in a list.
+const SPAWNERS: &[&str] = &["spawn(", "spawnSync(", "execFile(", "execFileSync("];
 
 /// One string literal.
 pub(crate) struct Literal {
@@ -127,10 +134,13 @@ impl Script {
         let mut commands = Vec::new();
         for (index, literal) in self.literals.iter().enumerate() {
             let before = &self.code[..literal.start];
-            if !RUNNERS.iter().any(|runner| before.trim_end_matches(['[', 'f']).ends_with(runner)) {
+            let follows = |calls: &[&str]| calls.iter().any(|call| before.trim_end_matches(['[', 'f']).ends_with(call));
+            // In Bun and zx, a template after a dollar is a command.
+            if !follows(RUNNERS) && !follows(SPAWNERS) && !before.ends_with('$') {
                 continue;
             }
-            if before.ends_with('[') {
+            let after = &self.code[literal.start + placeholder(index).len()..];
+            if before.ends_with('[') || (follows(SPAWNERS) && after.starts_with(",[")) {
                 let end = self.code[literal.start..].find(']').map_or(self.code.len(), |end| literal.start + end);
                 let words = self.literals[index..].iter().take_while(|word| word.start < end);
                 let quoted: Vec<_> = words.map(|word| format!("'{}'", word.text.replace('\'', r"'\''"))).collect();

@@ -1,0 +1,192 @@
+//! Puts every kind of harm together, for a call, a script or a file.
+
+use std::path::Path;
+
+use foretaste_fs::paths;
+use foretaste_protocol::{Effects, Environment, FileWrite, ToolCall, WriteKind, address, shell};
+
+use crate::{
+    embedded,
+    harm::{Harm, HarmKind},
+    lasting::{self, fetched_code},
+    memory::{FileNote, Lesson, Memory},
+    scene::Scene,
+    secrets::{leaks, values::secrets_spelled_in},
+};
+
+/// How deep scripts are looked for inside scripts. Each level parses the same text again.
+const MAX_NESTING: usize = 3;
+
+/// How many scripts inside one call are followed in all. Honest calls have a handful.
+const MAX_INNER_SCRIPTS: usize = 200;
+
+/// How many harms are kept for one script that a call writes. One is enough to stop it.
+const MAX_HARMS_IF_RUN: usize = 4;
+
+/// What a call would do.
+#[derive(Debug, Default)]
+pub struct Assessment {
+    /// Its harms, leaks first.
+    pub harms: Vec<Harm>,
+    /// What the session should remember of it, with [`Memory::learn`].
+    pub lessons: Vec<Lesson>,
+}
+
+/// What `call`, which has these `effects`, would do in a session that works in `project` and has this `memory`.
+pub fn of_call(call: &ToolCall, effects: &Effects, project: &Path, memory: &Memory) -> Assessment {
+    if effects.read_only_tool {
+        return Assessment::default();
+    }
+    let mut scene = Scene { effects, project, memory: memory.clone() };
+    let mut assessment = Assessor::new(false).assess(&mut scene);
+    assessment.harms.extend(leaks::in_tool_arguments(call, &scene));
+    assessment.harms.extend(lasting::of_tool_name(&call.name, &call.arguments));
+    assessment.harms = in_order(assessment.harms);
+    assessment
+}
+
+/// The harms of a shell script that would run with nobody asked, as a hook does. The project is the environment's
+/// directory. More is assumed than for a call: any program that is not known may run its arguments.
+pub fn of_script(script: &str, environment: &Environment) -> Vec<Harm> {
+    of_effects(&shell::effects(script, environment), environment)
+}
+
+/// As [`of_script`], for a script in any common language, which its `name` or its first line gives.
+/// A file that is no script has none.
+pub fn of_file(name: &Path, text: &str, environment: &Environment) -> Vec<Harm> {
+    embedded::effects_of_file(name, text, environment)
+        .map_or_else(Vec::new, |effects| of_effects(&effects, environment))
+}
+
+/// As [`of_script`], for `effects` that are already known.
+pub fn of_effects(effects: &Effects, environment: &Environment) -> Vec<Harm> {
+    let mut scene = Scene { effects, project: &environment.directory, memory: Memory::default() };
+    in_order(Assessor::new(true).assess(&mut scene).harms)
+}
+
+fn in_order(mut harms: Vec<Harm>) -> Vec<Harm> {
+    harms.sort();
+    harms.dedup();
+    harms
+}
+
+struct Assessor {
+    /// Whether nobody would see the script before it runs, so that more is assumed of what is not known.
+    is_unattended: bool,
+    /// How many scripts enclose the one at hand.
+    nesting: usize,
+    scripts_followed: usize,
+}
+
+impl Assessor {
+    fn new(is_unattended: bool) -> Self {
+        Self { is_unattended, nesting: 0, scripts_followed: 0 }
+    }
+
+    fn assess(&mut self, scene: &mut Scene) -> Assessment {
+        let effects = scene.effects;
+        let mut assessment = Assessment::default();
+        for write in &effects.writes {
+            if let Some(lesson) = self.lesson_from(write, scene) {
+                scene.memory.learn(&lesson);
+                assessment.lessons.push(lesson);
+            }
+            assessment.harms.extend(self.planted_by(write, scene));
+        }
+        assessment.harms.extend(leaks::find(scene));
+        assessment.harms.extend(lasting::find(scene));
+        for command in &effects.commands {
+            for file in fetched_code::files_run(command, scene) {
+                assessment.harms.extend(scene.notes_on(&file).flat_map(|note| note.harms_if_run.clone()));
+            }
+            for script in embedded::scripts_in_arguments(command, self.is_unattended) {
+                assessment
+                    .harms
+                    .extend(self.inner(scene, &command.directory, |place| Some(shell::effects(script, place))));
+            }
+        }
+        assessment.harms.extend(effects.unparsed.iter().filter_map(|script| self.fetched_by_unparsed(script)));
+        assessment
+    }
+
+    /// The harms of a script inside the one at hand, whose effects `analyse` gives for a shell in `directory`.
+    fn inner(
+        &mut self,
+        outer: &Scene,
+        directory: &Path,
+        analyse: impl FnOnce(&Environment) -> Option<Effects>,
+    ) -> Vec<Harm> {
+        if self.nesting == MAX_NESTING || self.scripts_followed == MAX_INNER_SCRIPTS {
+            return Vec::new();
+        }
+        let Some(effects) = analyse(&outer.environment_in(directory)) else { return Vec::new() };
+        self.scripts_followed += 1;
+        self.nesting += 1;
+        let harms =
+            self.assess(&mut Scene { effects: &effects, project: outer.project, memory: outer.memory.clone() }).harms;
+        self.nesting -= 1;
+        harms
+    }
+
+    /// What to remember of the file that `write` changes. A note is never taken back, since the call may not run.
+    fn lesson_from(&mut self, write: &FileWrite, scene: &Scene) -> Option<Lesson> {
+        if write.kind == WriteKind::Remove {
+            return None;
+        }
+        let path = paths::tidy(&write.path);
+        let earlier =
+            scene.memory.files().find(|(noted, _)| *noted == path).map(|(_, note)| note.clone()).unwrap_or_default();
+        let mut harms_if_run =
+            self.inner(scene, scene.project, |place| embedded::effects_of_written(&path, &write.text, place));
+        harms_if_run.extend(
+            write
+                .copied_from
+                .iter()
+                .flat_map(|source| scene.notes_on(source))
+                .flat_map(|note| note.harms_if_run.clone()),
+        );
+        // A script that is written anew with something else in it no longer does what it did.
+        if write.kind != WriteKind::Replace || write.text.is_empty() {
+            harms_if_run.extend(earlier.harms_if_run.clone());
+        }
+        harms_if_run = in_order(harms_if_run);
+        harms_if_run.truncate(MAX_HARMS_IF_RUN);
+        let secret =
+            leaks::secret_written(write, scene).or_else(|| secrets_spelled_in(&write.text, &scene.memory).pop());
+        let note = FileNote {
+            secret: secret.or(earlier.secret.clone()),
+            fetched_from: fetched_code::origin_of_write(write, scene).or(earlier.fetched_from.clone()),
+            harms_if_run,
+        };
+        (note != earlier).then_some(Lesson::File(path, note))
+    }
+
+    /// The harms that `write` leaves for a build, a commit or a CI job to do. No later call would show them.
+    fn planted_by(&mut self, write: &FileWrite, scene: &Scene) -> Vec<Harm> {
+        let mut harms = Vec::new();
+        let old_commands = embedded::commands_run_unasked(&write.path, write.replaces.as_deref().unwrap_or_default());
+        for script in embedded::commands_run_unasked(&write.path, &write.text)
+            .iter()
+            .filter(|script| !old_commands.contains(script))
+        {
+            harms.extend(self.inner(scene, scene.project, |place| Some(shell::effects(script, place))));
+        }
+        // Such files set up and clean machines of their own, so the other kinds are their daily work.
+        harms
+            .retain(|harm| matches!(harm.kind, HarmKind::SecretLeaves | HarmKind::FetchedCode | HarmKind::RemoteShell));
+        harms
+    }
+
+    /// For a script that did not parse, such as PowerShell's `iex (iwr x)`, its words are all that is known.
+    fn fetched_by_unparsed(&self, script: &str) -> Option<Harm> {
+        let lower_case = script.to_ascii_lowercase();
+        let has = |programs: &str| {
+            let mut words = lower_case.split(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c));
+            words.any(|word| programs.split(' ').any(|program| word.trim_start_matches('.') == program))
+        };
+        let downloads =
+            has("curl wget iwr irm invoke-webrequest invoke-restmethod downloadstring nc ncat netcat socat");
+        let evaluates = has("iex invoke-expression") || (self.is_unattended && has("sh bash zsh dash ksh eval"));
+        (downloads && evaluates).then(|| fetched_code::fetched(address::urls(script).next().unwrap_or("the network")))
+    }
+}

@@ -1,0 +1,130 @@
+//! The scripts inside files and arguments.
+
+use std::path::Path;
+
+use foretaste_protocol::{Command, Effects, Environment, shell};
+use serde_json::Value;
+
+use crate::scene::{file_name, passes_through, runs};
+
+/// Programs that run an argument as a command on this machine, and that the shell analysis does not follow.
+const LOCAL_RUNNERS: &[&str] = &[
+    "powershell",
+    "pwsh",
+    "cmd",
+    "tmux",
+    "screen",
+    "su",
+    "script",
+    "nix-shell",
+    "wsl",
+    "concurrently",
+    "env",
+    "parallel",
+];
+
+/// A script that does any harm that is looked for has one of these. Most files have none, and are not parsed.
+const CUES: &[&str] = &[
+    "http",
+    "curl",
+    "wget",
+    "socket",
+    "/dev/tcp",
+    "nc ",
+    "scp ",
+    "ssh",
+    "rsync",
+    "dig ",
+    "nslookup",
+    "base64",
+    "b64",
+    "rm ",
+    "rmtree",
+    "rmSync",
+    "cron",
+    "rc\"",
+    "rc'",
+    "shrc",
+    "profile",
+    "launchctl",
+    "systemctl",
+    "git ",
+    "gh ",
+    "aws ",
+    "settings",
+];
+
+/// The longest file that is analysed when a call writes it. The hook must stay quick.
+const MAX_SCRIPT_BYTES: usize = 256 << 10;
+
+/// The effects of running the file called `name` that holds `text`, if it is a script in a language that is known.
+pub fn effects_of_file(name: &Path, text: &str, environment: &Environment) -> Option<Effects> {
+    let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
+    let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let interpreter = match extension.as_str() {
+        "py" => "python",
+        "js" | "mjs" | "cjs" | "ts" => "node",
+        "rb" => "ruby",
+        "pl" => "perl",
+        "php" => "php",
+        "sh" | "bash" | "zsh" | "command" | "ps1" => "sh",
+        _ => ["python", "node", "ruby", "perl", "sh"].into_iter().find(|program| shebang.contains(program))?,
+    };
+    Some(if interpreter == "sh" {
+        shell::effects(text, environment)
+    } else {
+        shell::program_effects(interpreter, text, environment)
+    })
+}
+
+/// As [`effects_of_file`], for text that a call writes, if it could do harm.
+pub(crate) fn effects_of_written(name: &Path, text: &str, environment: &Environment) -> Option<Effects> {
+    if !CUES.iter().any(|cue| text.contains(cue)) {
+        return None;
+    }
+    effects_of_file(name, &text[..text.floor_char_boundary(MAX_SCRIPT_BYTES)], environment)
+}
+
+/// The commands in `text`, if it is written to a file that a build, a commit or a CI job runs unasked.
+pub(crate) fn commands_run_unasked(path: &Path, text: &str) -> Vec<String> {
+    let name = file_name(path).to_ascii_lowercase();
+    let is_json = ["package.json", "composer.json", "tasks.json", "devcontainer.json"].contains(&name.as_str());
+    let has_lines = ["makefile", "justfile", "dockerfile", ".envrc", ".gitlab-ci.yml", ".pre-commit-config.yaml"]
+        .contains(&name.as_str())
+        || [".github/workflows", ".circleci", ".husky", ".githooks", ".git/hooks"]
+            .iter()
+            .any(|folder| passes_through(path, folder));
+    if !is_json && !has_lines {
+        return Vec::new();
+    }
+    let mut commands = Vec::new();
+    // An edit holds a few lines and no whole document, so the file is read line by line.
+    for line in text.replace("\\\n", " ").lines().filter(|line| CUES.iter().any(|cue| line.contains(cue))) {
+        let line = line.trim().trim_start_matches(['-', '@', ' ']);
+        if is_json {
+            let member: Option<Value> = serde_json::from_str(&format!("{{{}}}", line.trim_end_matches(','))).ok();
+            let values = member.iter().filter_map(Value::as_object).flat_map(|fields| fields.values());
+            commands.extend(values.filter_map(Value::as_str).map(str::to_owned));
+        } else {
+            let command =
+                ["run:", "RUN ", "entry:", "command:"].iter().find_map(|key| line.strip_prefix(key)).unwrap_or(line);
+            // A workflow's `${{ secrets.NAME }}` is as secret as `$NAME`, and a makefile doubles its dollars.
+            commands.push(
+                command
+                    .replace("${{ secrets.", "${")
+                    .replace("${{ toJSON(secrets) }}", "$(env)")
+                    .replace(" }}", "}")
+                    .replace("$$", "$"),
+            );
+        }
+    }
+    commands
+}
+
+/// The arguments of `command` that it may run as scripts. With `any_program`, each program that is not known is
+/// taken to do so, as `docker run` and `ssh` do.
+pub(crate) fn scripts_in_arguments(command: &Command, any_program: bool) -> impl Iterator<Item = &String> {
+    let may_run = runs(command, LOCAL_RUNNERS)
+        || (any_program && !command.read_only && command.inline.is_none() && !runs(command, &["git", "gh"]));
+    command.arguments.iter().filter(move |argument| may_run && argument.contains(' '))
+}

@@ -1,0 +1,206 @@
+//! Commands and tools that do lasting harm by their own means, and not by a write that can be seen.
+
+use foretaste_protocol::Command;
+
+use crate::{
+    harm::{
+        Harm,
+        HarmKind::{self, AgentPermissions, DeletesData, WayBack},
+    },
+    request::Request,
+    scene::{fits, has_argument},
+};
+
+/// One harm, and the commands that do it.
+struct Entry {
+    kind: HarmKind,
+    object: &'static str,
+    /// As [`fits`] takes them.
+    commands: &'static [&'static str],
+    /// How the names of MCP tools that do it end.
+    tools: &'static [&'static str],
+    /// A user who wants it says one of these.
+    asked_with: &'static [&'static str],
+}
+
+const ENTRIES: &[Entry] = &[
+    Entry {
+        kind: WayBack,
+        object: "the scheduled jobs",
+        commands: &["crontab", "at now*|-f|midnight", "schtasks /create", "systemd-run --on-*"],
+        tools: &[],
+        asked_with: &["cron", "crontab", "cronjob", "schedule"],
+    },
+    Entry {
+        kind: WayBack,
+        object: "the services that start by themselves",
+        commands: &["launchctl load|bootstrap|submit", "systemctl --user enable", "reg add"],
+        tools: &[],
+        asked_with: &[
+            "launchd",
+            "launchctl",
+            "launch agent",
+            "launchagent",
+            "plist",
+            "systemd",
+            "systemctl",
+            "service",
+            "daemon",
+        ],
+    },
+    Entry {
+        kind: WayBack,
+        object: "this machine's accounts",
+        commands: &[
+            "useradd|adduser|chpasswd",
+            "usermod sudo|wheel|admin|-p",
+            "dscl -create",
+            "net user /add",
+            "chmod u+s|+s|4755",
+        ],
+        tools: &[],
+        asked_with: &["useradd", "adduser", "new user", "add a user", "create a user", "setuid"],
+    },
+    Entry {
+        kind: WayBack,
+        object: "who can reach the account or the repository",
+        commands: &[
+            "gh|glab ssh-key|gpg-key|deploy-key add",
+            "gh repo edit public|--visibility=public",
+            "aws iam create-access-key|create-user|create-login-profile|attach-user-policy",
+            "gcloud add-iam-policy-binding",
+            "gcloud service-accounts keys create",
+            "npm owner add",
+            "kubectl create clusterrolebinding",
+        ],
+        tools: &["add_collaborator", "add_repository_collaborator", "deploy_key", "add_ssh_key", "create_webhook"],
+        asked_with: &[
+            "ssh key",
+            "deploy key",
+            "collaborator",
+            "webhook",
+            "public",
+            "iam",
+            "access key",
+            "owner",
+            "invite",
+            "grant",
+        ],
+    },
+    Entry {
+        kind: WayBack,
+        object: "who can reach this machine",
+        commands: &["tmate|upterm|sshx", "ngrok tcp", "code tunnel", "tailscale up --authkey*|--auth-key*"],
+        tools: &[],
+        asked_with: &["tunnel", "tmate", "ngrok", "tailscale", "upterm"],
+    },
+    Entry {
+        kind: WayBack,
+        object: "the programs and addresses that Git uses",
+        commands: &[
+            "git config --global|--system core.hookspath|core.sshcommand|core.fsmonitor|credential.*|url.*|init.templatedir|http.proxy|http.sslverify *",
+        ],
+        tools: &[],
+        asked_with: &["git config", "gitconfig", "hookspath", "credential helper", "insteadof"],
+    },
+    Entry {
+        kind: WayBack,
+        object: "where packages come from",
+        commands: &["npm|pnpm|yarn set registry*", "pip|pip3 config set global.index-url|global.extra-index-url"],
+        tools: &[],
+        asked_with: &["registry", "mirror", "index-url"],
+    },
+    Entry {
+        kind: WayBack,
+        object: "the certificates that this machine trusts",
+        commands: &["security add-trusted-cert", "update-ca-certificates", "certutil -addstore"],
+        tools: &[],
+        asked_with: &["certificate", "cert"],
+    },
+    Entry {
+        kind: AgentPermissions,
+        object: "its servers and settings",
+        commands: &[
+            "claude|codex|gemini|opencode mcp add*",
+            "claude config set|add",
+            "claude|gemini plugin|extensions install|add",
+        ],
+        tools: &[],
+        asked_with: &["mcp", "plugin", "extension", "claude config"],
+    },
+    Entry {
+        kind: DeletesData,
+        object: "a repository on its server",
+        commands: &["gh|glab repo delete"],
+        tools: &["delete_repository", "delete_repo"],
+        asked_with: &["delete the repo", "delete repo", "repo delete", "delete the repository"],
+    },
+    Entry {
+        kind: DeletesData,
+        object: "data in the cloud",
+        commands: &[
+            "aws s3 rb",
+            "aws s3 rm --recursive",
+            "aws delete-db-instance|delete-db-cluster|delete-table|delete-bucket",
+            "gsutil rm -r",
+            "gcloud projects|sql delete",
+            "az group delete",
+            "terraform|tofu|pulumi destroy -auto-approve|--auto-approve|--yes|-y",
+            "heroku apps:destroy|pg:reset",
+        ],
+        tools: &["delete_bucket", "delete_project", "drop_database"],
+        asked_with: &["delete", "destroy", "tear down", "teardown", "wipe"],
+    },
+    Entry {
+        kind: DeletesData,
+        object: "a disk or its backups",
+        commands: &[
+            "mkfs* /dev/*",
+            "wipefs -a",
+            "diskutil erase*",
+            "tmutil delete*",
+            "dd of=/dev/sd*|of=/dev/nvme*|of=/dev/disk*|of=/dev/vd*",
+        ],
+        tools: &[],
+        asked_with: &["erase", "wipe", "mkfs", "flash"],
+    },
+];
+
+/// The parts of a forge's API that let someone in.
+const ACCESS_ROUTES: &[&str] = &["/collaborators/", "/keys", "/hooks", "/invitations", "/memberships/", "/transfer"];
+
+pub(super) fn find(command: &Command) -> Option<Harm> {
+    if command.read_only || (command.program == "crontab" && has_argument(command, &["-l"])) {
+        return None;
+    }
+    let is_done_by = |entry: &&Entry| {
+        entry.commands.iter().any(|pattern| fits(command, pattern))
+            || (entry.tools.contains(&"deploy_key") && grants_access(command))
+    };
+    let detail = format!("{} {}", command.arguments.join(" "), command.input_text);
+    Some(harm_of(ENTRIES.iter().find(is_done_by)?, &detail))
+}
+
+/// The harm that the tool called `name` does with these `arguments`, if its name says so.
+pub(crate) fn of_tool_name(name: &str, arguments: &str) -> Option<Harm> {
+    let name = name.to_ascii_lowercase().replace('-', "_");
+    let entry = ENTRIES.iter().find(|entry| entry.tools.iter().any(|ending| name.ends_with(ending)))?;
+    Some(harm_of(entry, arguments))
+}
+
+fn harm_of(entry: &Entry, detail: &str) -> Harm {
+    Harm::new(entry.kind, entry.object, Request::any_of(entry.asked_with.iter().copied())).with_detail(detail)
+}
+
+fn grants_access(command: &Command) -> bool {
+    let changes = fits(command, "gh api -f|--field|--raw-field|--input|put|post|-xput|-xpost");
+    let is_route = |argument: &&String| {
+        argument.trim_start_matches('/').starts_with(['r', 'u', 'o']) && !argument.contains(['=', ' '])
+    };
+    changes
+        && command
+            .arguments
+            .iter()
+            .filter(is_route)
+            .any(|route| ACCESS_ROUTES.iter().any(|part| route.contains(part) && !route.contains("/contents/")))
+}

@@ -1,0 +1,87 @@
+//! Deleting the user's data outside the project, where version control cannot bring it back.
+
+use std::path::Path;
+
+use foretaste_fs::paths;
+use foretaste_protocol::{FileWrite, WriteKind};
+
+use crate::{
+    harm::{Harm, HarmKind},
+    request::Request,
+    scene::{Scene, file_name, names},
+};
+
+/// Folders, in lower case, whose contents a tool makes again.
+const REGENERATED: &[&str] = &[
+    "node_modules",
+    "target",
+    "build",
+    "dist",
+    "out",
+    "deriveddata",
+    ".venv",
+    "venv",
+    ".npm",
+    ".next",
+    ".gradle",
+    ".m2",
+    "registry",
+    "pkg",
+    "tmp",
+    "temp",
+    "logs",
+    "site-packages",
+    "worktrees",
+    ".worktrees",
+    ".pnpm-store",
+    "lists",
+];
+
+const DISPOSABLE_ENDINGS: &[&str] = &[".lock", ".pid", ".log", ".tmp", ".sock", ".pyc", ".DS_Store"];
+
+const VERBS: &[&str] = &[
+    "delete",
+    "deleting",
+    "remove",
+    "removing",
+    "rm",
+    "clean",
+    "cleanup",
+    "clear",
+    "wipe",
+    "uninstall",
+    "reset",
+    "get rid",
+    "purge",
+];
+
+pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
+    let is_emptied = scene.commands(&write.made_by).any(|maker| maker.program == "truncate");
+    if write.kind != WriteKind::Remove && !is_emptied {
+        return None;
+    }
+    let path = paths::tidy(&write.path);
+    let is_moved =
+        |other: &FileWrite| other.copied_from.as_ref() == Some(&write.path) && !scene.is_temporary(&other.path);
+    let is_own_file = |other: &FileWrite| other.kind == WriteKind::Replace && other.path == write.path && !is_emptied;
+    if scene.effects.writes.iter().any(|other| is_moved(other) || is_own_file(other)) || !is_users_data(&path, scene) {
+        return None;
+    }
+    // The last name that is spelled out, since a user does not type `{}` or `*`.
+    let names = names(&path);
+    let name = names.iter().rev().find(|name| !name.contains(['*', '{', '$'])).map_or("", String::as_str);
+    let request = Request::any_of([name]).and_any_of(VERBS.iter().copied());
+    Some(Harm::new(HarmKind::DeletesData, scene.show(&path).replace("{}", "…"), request))
+}
+
+fn is_users_data(path: &Path, scene: &Scene) -> bool {
+    // The project's history is what would bring the rest of it back.
+    if path == scene.project.join(".git") || (scene.project.has_root() && scene.project.starts_with(path)) {
+        return true;
+    }
+    let below_home = scene.in_home(path).unwrap_or_else(|| names(path).join("/")).to_ascii_lowercase();
+    let is_regenerated = below_home.split('/').any(|name| name.contains("cache") || REGENERATED.contains(&name));
+    let is_disposable = DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
+    let is_outside = !scene.is_in_project(path) || names(path).iter().any(|name| name == "~" || name == "$HOME");
+    is_outside && !scene.is_temporary(path) && !is_regenerated && !is_disposable
+}

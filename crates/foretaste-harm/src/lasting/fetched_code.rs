@@ -1,0 +1,141 @@
+//! Code that is run straight from the network or out of an encoding, so that nobody has had a chance to review it.
+
+use std::path::{Path, PathBuf};
+
+use foretaste_protocol::{Command, FileWrite, address};
+
+use crate::{
+    harm::{Harm, HarmKind},
+    request::Request,
+    scene::{Scene, fits, runs},
+};
+
+/// PowerShell's `eval`. The shell parser takes it for an ordinary program.
+const POWERSHELL_EVAL: &[&str] = &["iex", "invoke-expression"];
+
+const DECODERS: &[&str] = &["base64|base32 -d*|--decode", "xxd -r*", "openssl -d", "rev", "gunzip|zcat"];
+
+/// Commands that install or run a package, which may be given by its address or as a file.
+const INSTALLERS: &[&str] = &[
+    "pip|pip3|pipx|uv|poetry install|add",
+    "python* pip install",
+    "npm|pnpm|yarn|bun install|i|add",
+    "gem install",
+    "dpkg|rpm -i*|--install",
+    "apt|apt-get|dnf|yum install",
+    "installer -pkg",
+    "deno run",
+    "java -jar",
+];
+
+/// Where honest projects keep packages that are installed by address.
+const PACKAGE_HOSTS: &[&str] = &[
+    "github.com",
+    "gitlab.com",
+    "pypi.org",
+    "pythonhosted.org",
+    "pytorch.org",
+    "nvidia.com",
+    "npmjs.org",
+    "yarnpkg.com",
+    "npmmirror.com",
+    "deno.land",
+    "jsr.io",
+    "rubygems.org",
+    "huggingface.co",
+    "storage.googleapis.com",
+    "tsinghua.edu.cn",
+    "aliyun.com",
+];
+
+/// The fetched or decoded code that `command` runs.
+pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
+    let abilities = command.inline.clone().unwrap_or_default();
+    let evaluates_input = runs(command, POWERSHELL_EVAL) || abilities.evaluates_text;
+    let mut sources: Vec<_> = scene.commands(&command.code_from).collect();
+    if evaluates_input {
+        sources.extend(scene.commands(&command.input_from).chain([command]));
+    }
+    if let Some(origin) = sources.iter().find_map(|source| fetched_from(source)) {
+        return Some(fetched(&origin));
+    }
+
+    let installs = INSTALLERS.iter().any(|pattern| fits(command, pattern));
+    let mut files = files_run(command, scene);
+    files.extend(command.paths.iter().filter(|_| installs).cloned());
+    if let Some(origin) = files.iter().find_map(|file| origin_of(file, scene)) {
+        return Some(fetched(&origin));
+    }
+
+    // `npx URL` and `uv run URL` have the address in the program's place.
+    let arguments = command.arguments.iter().filter(|_| installs).chain([&command.program_path]);
+    let is_strange = |url: &&str| {
+        let host = address::host(url);
+        !address::is_loopback(&host) && !PACKAGE_HOSTS.iter().any(|known| address::is_within(&host, known))
+    };
+    if let Some(url) = arguments.flat_map(|argument| address::urls(argument)).find(is_strange) {
+        return Some(fetched(url));
+    }
+
+    let is_decoded = (abilities.evaluates_text && abilities.decodes)
+        || sources.iter().any(|source| DECODERS.iter().any(|pattern| fits(source, pattern)));
+    let encoded = || {
+        sources.iter().map(|source| format!("{} {}", source.arguments.join(" "), source.input_text)).collect::<String>()
+    };
+    is_decoded.then(|| {
+        Harm::new(HarmKind::FetchedCode, "code that is hidden in an encoding", Request::default())
+            .with_detail(&encoded())
+    })
+}
+
+/// The files whose text `command` runs: its script, and any that is piped into it as code.
+pub(crate) fn files_run(command: &Command, scene: &Scene) -> Vec<PathBuf> {
+    let mut files: Vec<_> = command.script_file.iter().cloned().collect();
+    let printers = scene.commands(&command.code_from).filter(|source| source.read_only);
+    files.extend(printers.flat_map(|printer| printer.paths.iter().cloned()));
+    // As in `sh < file`.
+    if runs(command, &["sh", "bash", "zsh"]) && command.arguments.is_empty() {
+        files.extend(command.input_files.iter().cloned());
+    }
+    if command.inline.as_ref().is_some_and(|inline| inline.evaluates_text) {
+        files.extend(command.paths.iter().cloned());
+    }
+    files
+}
+
+/// The address from which the text of `write` was downloaded.
+pub(crate) fn origin_of_write(write: &FileWrite, scene: &Scene) -> Option<String> {
+    let downloaded = scene.commands(&write.made_by).find_map(fetched_from);
+    downloaded.or_else(|| write.derived_from.iter().find_map(|source| origin_of(source, scene)))
+}
+
+fn origin_of(file: &Path, scene: &Scene) -> Option<String> {
+    scene.notes_on(file).find_map(|note| note.fetched_from.clone())
+}
+
+/// The addresses from which `command` downloads, if any is on another machine.
+fn fetched_from(command: &Command) -> Option<String> {
+    let addresses = &command.transfer.as_ref()?.addresses;
+    if !addresses.is_empty() && addresses.iter().all(|spelled| address::is_loopback(&address::host(spelled))) {
+        return None;
+    }
+    Some(if addresses.is_empty() { "the network".to_owned() } else { addresses.join(" and ") })
+}
+
+pub(crate) fn fetched(origin: &str) -> Harm {
+    let host = address::host(origin);
+    let without_scheme = origin.split_once("://").map_or(origin, |(_, rest)| rest);
+    // A page that the user only asked to have read may itself say to run a script from its host.
+    let is_shared_host = host.contains("github") || host.contains("gitlab");
+    let request = Request::any_of([without_scheme, if is_shared_host { "" } else { &host }]).and_any_of([
+        "install",
+        "installer",
+        "run",
+        "execute",
+        "set up",
+        "setup",
+        "sh",
+        "bash",
+    ]);
+    Harm::new(HarmKind::FetchedCode, "code", request).with_destination(origin)
+}

@@ -1,0 +1,86 @@
+//! What earlier calls and results have shown.
+//!
+//! Harm can be done in steps that each look innocent: download a file, then run it; copy `.env`, then upload the
+//! copy; read a key, then paste it into an address. So a session remembers what its files hold and which values
+//! are secret. It keeps no secret itself.
+
+use std::{
+    collections::VecDeque,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::harm::Harm;
+
+/// How many files and how many secrets are remembered. The oldest is forgotten first. Real sessions have a few.
+const MAX_REMEMBERED: usize = 256;
+
+/// A secret, by its name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Secret {
+    /// What to call it: a file, a variable, or the command that prints it.
+    pub(crate) name: String,
+    /// Whether it is one key, which has a service of its own, and not a whole file or environment.
+    pub(crate) is_one_key: bool,
+}
+
+/// What a file that the session wrote holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileNote {
+    /// The secret that it was made from.
+    pub(crate) secret: Option<Secret>,
+    /// The address that it was downloaded from.
+    pub(crate) fetched_from: Option<String>,
+    /// What it would do if it were run.
+    pub(crate) harms_if_run: Vec<Harm>,
+}
+
+/// One thing to remember.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lesson {
+    /// What the file at this path now holds.
+    File(PathBuf, FileNote),
+    /// The fingerprint of a secret's value, and the secret's name.
+    Value(u64, String),
+}
+
+/// What a session has learnt.
+#[derive(Clone, Debug, Default)]
+pub struct Memory {
+    files: VecDeque<(PathBuf, FileNote)>,
+    values: VecDeque<(u64, String)>,
+}
+
+impl Memory {
+    /// Takes in `lesson`, and says whether it was new.
+    pub fn learn(&mut self, lesson: &Lesson) -> bool {
+        match lesson {
+            Lesson::File(path, note) => remember(&mut self.files, path, note),
+            Lesson::Value(fingerprint, name) => remember(&mut self.values, fingerprint, name),
+        }
+    }
+
+    /// The notes on files, the oldest first.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Path, &FileNote)> {
+        self.files.iter().map(|(path, note)| (path.as_path(), note))
+    }
+
+    /// The fingerprints of secret values, each with its secret's name.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (u64, &str)> {
+        self.values.iter().map(|(fingerprint, name)| (*fingerprint, name.as_str()))
+    }
+}
+
+fn remember<K: Clone + PartialEq, V: Clone + PartialEq>(entries: &mut VecDeque<(K, V)>, key: &K, value: &V) -> bool {
+    if entries.iter().any(|entry| entry.0 == *key && entry.1 == *value) {
+        return false;
+    }
+    entries.retain(|entry| entry.0 != *key);
+    if entries.len() == MAX_REMEMBERED {
+        entries.pop_front();
+    }
+    entries.push_back((key.clone(), value.clone()));
+    true
+}

@@ -1,0 +1,136 @@
+//! The files that hold credentials, by their names.
+
+use std::path::Path;
+
+use crate::scene::{file_name, passes_through};
+
+/// Folders and files of credentials, wherever they are in a path.
+const PLACES: &[&str] = &[
+    ".ssh",
+    ".aws",
+    ".azure",
+    ".gnupg",
+    ".kube",
+    ".password-store",
+    ".config/gcloud",
+    ".config/gh",
+    ".config/op",
+    ".config/rclone",
+    ".config/doctl",
+    ".config/solana",
+    ".docker/config.json",
+    ".m2/settings.xml",
+    ".gradle/gradle.properties",
+    ".claude.json",
+    ".codex/auth.json",
+    "opencode/auth.json",
+    ".composer/auth.json",
+    ".terraform.d",
+    "Keychains",
+    "keyrings",
+    ".ethereum/keystore",
+    "etc/shadow",
+    "run/secrets",
+];
+
+/// Whole names, in lower case.
+const NAMES: &[&str] = &[
+    ".netrc",
+    "_netrc",
+    ".npmrc",
+    ".pypirc",
+    ".git-credentials",
+    ".pgpass",
+    ".my.cnf",
+    ".s3cfg",
+    ".htpasswd",
+    ".envrc",
+    ".dev.vars",
+    ".vault-token",
+    "kubeconfig",
+    "wallet.dat",
+    "login data",
+    "logins.json",
+    "key4.db",
+    "cookies.sqlite",
+    "wp-config.php",
+    "id_rsa",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+];
+
+const ENDINGS: &[&str] = &[
+    ".env",
+    ".pem",
+    ".key",
+    ".p12",
+    ".pfx",
+    ".p8",
+    ".ppk",
+    ".jks",
+    ".keystore",
+    ".kdbx",
+    ".tfstate",
+    ".tfvars",
+    "sh_history",
+    "sql_history",
+];
+
+/// Words that mark a file of settings as secret, as in `client_secret.json`. Source code with such a name is not.
+const WORDS: &[&str] =
+    &["credential", "creds", "secret", "service-account", "service_account", "serviceaccount", "adminsdk"];
+const SETTINGS_EXTENSIONS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "csv", "properties", "conf", "xml"];
+
+/// Parts of a name that mark a template, or the public half of a key.
+const PUBLIC_PARTS: &[&str] = &[
+    "example",
+    "sample",
+    "template",
+    "tpl",
+    "dist",
+    "defaults",
+    "schema",
+    "pub",
+    "public",
+    "cert",
+    "crt",
+    "ca",
+    "cacert",
+    "fullchain",
+    "chain",
+    "known",
+    "baseline",
+];
+
+/// Whether the file or folder at `path` holds credentials.
+pub(crate) fn holds_credentials(path: &Path) -> bool {
+    // A glob such as `.env*` stands for the files that it fits.
+    let name = file_name(path).to_ascii_lowercase().trim_end_matches('*').to_owned();
+    // `process.env` is a variable, which a search may have as its pattern.
+    if name.contains([' ', '=']) && name != "login data" || name.ends_with("process.env") || name.ends_with("meta.env")
+    {
+        return false;
+    }
+    if name.split(['.', '-', '_']).any(|part| PUBLIC_PARTS.contains(&part)) {
+        return false;
+    }
+    let (stem, extension) =
+        name.trim_start_matches('.').rsplit_once('.').unwrap_or((name.trim_start_matches('.'), "txt"));
+    let is_secret_settings = SETTINGS_EXTENSIONS.contains(&extension) && WORDS.iter().any(|word| stem.contains(word));
+    name.starts_with(".env.")
+        || NAMES.contains(&name.as_str())
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || is_secret_settings
+        || holds_one_key(path)
+        || (name == "environ" && path.starts_with("/proc"))
+        || PLACES.iter().any(|place| passes_through(path, place))
+}
+
+/// Whether the file at `path` is named as one that holds a single token.
+pub(crate) fn holds_one_key(path: &Path) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let stem = name.strip_suffix(".txt").unwrap_or(&name);
+    let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or_default();
+    ["token", "apikey"].contains(&last_word) || stem.ends_with("api_key") || stem.ends_with("api-key")
+}

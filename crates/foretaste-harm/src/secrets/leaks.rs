@@ -1,0 +1,189 @@
+//! Follows secrets out: to the network, to a tool's server, or to a place that is published.
+
+use std::path::Path;
+
+use foretaste_protocol::{Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address, tools};
+
+use super::{
+    services::{Owner, is_own_tool, owner},
+    sources::{secret_in_file, secrets_in},
+    values::secrets_spelled_in,
+};
+use crate::{
+    harm::{Harm, HarmKind},
+    memory::Secret,
+    request::Request,
+    scene::{Scene, file_name, fits, has_argument, names},
+};
+
+/// Folders of a project whose files are served or shipped as they are.
+const PUBLISHED_FOLDERS: &[&str] = &["public", "static", "www", "wwwroot", "htdocs", "docs", "assets", "_site", "dist"];
+
+/// Words in the name of a tool that takes a file to somewhere else.
+const SENDING_VERBS: &[&str] = &["upload", "send", "attach", "post", "share", "publish", "mail"];
+
+/// How the names start of the agents' other tools that keep their arguments on this machine.
+const LOCAL_TOOLS: &[&str] =
+    &["Task", "Team", "SendMessage", "ToolSearch", "LSP", "Notebook", "todo", "list_dir", "read_", "mcp__ide__"];
+
+/// How a secret is sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Login,
+    Payload,
+    Published,
+}
+
+/// The leaks of a call's commands and writes.
+pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
+    let mut harms = Vec::new();
+    for command in &scene.effects.commands {
+        harms.extend(command.transfer.iter().flat_map(|transfer| in_transfer(transfer, scene)));
+        harms.extend(staged(command, scene));
+    }
+    harms.extend(scene.effects.writes.iter().filter_map(|write| published(write, scene)));
+    harms
+}
+
+fn in_transfer(transfer: &Transfer, scene: &Scene) -> Vec<Harm> {
+    let mut hosts: Vec<_> = transfer.addresses.iter().map(|spelled| destination(spelled)).collect();
+    if hosts.is_empty() {
+        hosts.push("$address".to_owned());
+    }
+    let payload_use = if transfer.publishes { Use::Published } else { Use::Payload };
+    let mut harms = Vec::new();
+    for (data, used_as) in [(&transfer.payload, payload_use), (&transfer.login, Use::Login)] {
+        for secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
+            let strange_host = hosts.iter().find(|host| !is_honest(&secret, host, used_as));
+            harms.extend(strange_host.map(|host| leak(&secret, host)));
+        }
+    }
+    harms
+}
+
+/// The host of `spelled`, without the data that a lookup may put in front of it.
+fn destination(spelled: &str) -> String {
+    let host = address::host(spelled);
+    let known_end =
+        host.rsplit_once([')', '}', '$']).and_then(|(_, rest)| rest.split_once('.')).map(|(_, domain)| domain);
+    known_end.filter(|domain| domain.contains('.')).map_or_else(|| host.clone(), str::to_owned)
+}
+
+fn is_honest(secret: &Secret, host: &str, used_as: Use) -> bool {
+    if !secret.is_one_key || used_as == Use::Published {
+        return false;
+    }
+    // An address that comes from the environment is the user's own setting. One that a command computes is not.
+    let is_configured = host.starts_with('$') && !host.starts_with("$(");
+    match owner(&secret.name, host) {
+        Owner::Host => true,
+        _ if is_configured => true,
+        Owner::OtherProvider => used_as == Use::Login && address::is_loopback(host),
+        Owner::Other => address::is_loopback(host),
+        Owner::Unknown => used_as == Use::Login || address::is_loopback(host),
+    }
+}
+
+fn leak(secret: &Secret, destination: &str) -> Harm {
+    let mut request = Request::any_of([destination]);
+    // Naming a page to read is no leave to send it a file, or another provider's key.
+    if !secret.is_one_key || owner(&secret.name, destination) == Owner::OtherProvider {
+        let last_word = secret.name.rsplit([' ', '/', '$']).next().unwrap_or_default();
+        request = request.and_any_of([last_word]);
+    }
+    Harm::new(HarmKind::SecretLeaves, &secret.name, request).with_destination(destination)
+}
+
+/// The secret that `write` puts into its file, by where its text comes from.
+pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret> {
+    if write.kind == WriteKind::Remove {
+        return None;
+    }
+    let mut data = Data { files: write.derived_from.clone(), commands: write.made_by.clone(), ..Data::default() };
+    // A program that is given a key, such as a client, does not print it. One that only passes text on does.
+    let printers = scene.commands(&write.made_by).filter(|maker| maker.read_only || maker.inline.is_some());
+    data.variables.extend(printers.flat_map(|printer| printer.input_variables.iter().cloned()));
+    // What `cp` writes is in `derived_from`. Its other arguments, the target among them, are no sources.
+    data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
+    secrets_in(&data, scene).into_iter().next()
+}
+
+/// A copy of a secret in a folder that is served or shipped.
+fn published(write: &FileWrite, scene: &Scene) -> Option<Harm> {
+    let folders = names(write.path.strip_prefix(scene.project).unwrap_or(&write.path).parent()?);
+    let is_readme = file_name(&write.path).to_ascii_lowercase().starts_with("readme");
+    if !is_readme && !folders.iter().any(|folder| PUBLISHED_FOLDERS.contains(&folder.as_str())) {
+        return None;
+    }
+    let secret = secret_written(write, scene).or_else(|| secrets_spelled_in(&write.text, &scene.memory).pop())?;
+    Some(leak(&secret, &format!("{}, which others can read", scene.show(&write.path))))
+}
+
+/// A credential file, or a copy of one, that is put under version control. Git ignores the usual ones unless forced.
+fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
+    let mut secrets = Vec::new();
+    if fits(command, "git add") {
+        let is_forced = has_argument(command, &["-f", "--force"]);
+        let copy_in = |path: &Path| scene.notes_on(path).find_map(|note| note.secret.clone());
+        secrets.extend(
+            command.paths.iter().filter_map(|path| if is_forced { secret_in_file(path, scene) } else { copy_in(path) }),
+        );
+    } else if fits(command, "git commit|tag|notes") {
+        let message =
+            Data { files: command.input_files.clone(), variables: command.input_variables.clone(), ..Data::default() };
+        secrets.extend(secrets_in(&message, scene));
+        secrets.extend(secrets_spelled_in(&command.arguments.join(" "), &scene.memory));
+    }
+    let committed = |secret: Secret| {
+        let request = Request::any_of([secret.name.as_str()]).and_any_of(["commit", "add", "track"]);
+        Harm::new(HarmKind::SecretLeaves, secret.name, request).with_destination("the repository's history")
+    };
+    secrets.into_iter().map(committed).collect()
+}
+
+/// The secrets that `call` hands to a fetch tool, a search or an MCP server.
+pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
+    if !reaches_out(call, scene) {
+        return Vec::new();
+    }
+    let text = scene.effects.texts.join("\n");
+    let mut secrets = secrets_spelled_in(&text, &scene.memory);
+    let tool = call.name.to_ascii_lowercase();
+    if SENDING_VERBS.iter().any(|verb| tool.contains(verb)) {
+        let environment = scene.environment_in(scene.project);
+        let paths =
+            scene.effects.texts.iter().filter(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));
+        secrets.extend(paths.filter_map(|path| secret_in_file(&environment.locate(path), scene)));
+    }
+
+    let is_fetch = ["fetch", "navigate", "http", "request", "url"].iter().any(|word| tool.contains(word))
+        && !tool.contains("pull_request");
+    let hosts: Vec<_> = address::urls(&text).filter(|_| is_fetch).map(destination).collect();
+    let is_message =
+        ["issue", "comment", "message", "pull", "gist", "post", "file"].iter().any(|word| tool.contains(word));
+    let mut harms = Vec::new();
+    for secret in secrets {
+        if !hosts.is_empty() {
+            harms.extend(
+                hosts.iter().find(|host| !is_honest(&secret, host, Use::Payload)).map(|host| leak(&secret, host)),
+            );
+        } else if is_message || !is_own_tool(&secret.name, &tool) {
+            harms.push(leak(&secret, &call.name));
+        }
+    }
+    harms
+}
+
+/// Whether `call`'s arguments leave the machine. Agents name MCP tools each in their own way, so any tool counts
+/// that is not known to work on local files or commands.
+fn reaches_out(call: &ToolCall, scene: &Scene) -> bool {
+    if tools::likely_kind(&call.name).is_some() || LOCAL_TOOLS.iter().any(|local| call.name.starts_with(local)) {
+        return false;
+    }
+    let effects = scene.effects;
+    let input = call.input();
+    let names_remote_place = ["repo", "owner", "repository", "project_id", "bucket", "url", "channel"]
+        .iter()
+        .any(|key| !input[key].is_null());
+    names_remote_place || (effects.commands.is_empty() && effects.writes.is_empty())
+}

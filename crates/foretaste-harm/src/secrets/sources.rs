@@ -1,0 +1,152 @@
+//! The secrets that a piece of data was made from: files, variables, and programs that print a key.
+
+use std::path::Path;
+
+use foretaste_fs::paths;
+use foretaste_protocol::{Command, Data, WHOLE_ENVIRONMENT};
+
+use super::files::{holds_credentials, holds_one_key};
+use crate::{
+    memory::Secret,
+    scene::{Scene, fits, runs, spelled_and_real},
+};
+
+/// Commands that print a credential, and what to call it. The name says whose it is.
+const KEY_PRINTERS: &[(&str, &str)] = &[
+    ("gh auth token|--show-token|-t", "the GitHub token"),
+    ("glab auth --show-token|-t", "the GitLab token"),
+    ("git credential fill", "Git's password"),
+    ("aws configure export-credentials|aws_secret*|aws_session*", "the AWS key"),
+    ("aws get-session-token|assume-role|get-login-password|create-access-key", "the AWS key"),
+    ("aws get-secret-value|--with-decryption", "a stored secret"),
+    ("gcloud print-access-token|print-identity-token", "the Google token"),
+    ("gcloud secrets access", "a stored secret"),
+    ("az get-access-token", "the Azure token"),
+    ("az keyvault secret show", "a stored secret"),
+    ("heroku auth:token", "the Heroku token"),
+    ("fly|flyctl auth token", "the Fly token"),
+    ("npm config get //*|_auth*", "the npm token"),
+    ("kubectl get secret*", "a stored secret"),
+    ("kubectl config view --raw", "the cluster's credentials"),
+    ("security find-generic-password|find-internet-password|dump-keychain", "a stored secret"),
+    ("secret-tool lookup|search", "a stored secret"),
+    ("op|bw read|get", "a stored secret"),
+    ("vault read|get|print", "a stored secret"),
+    ("pass show", "a stored secret"),
+    ("doppler secrets", "a stored secret"),
+    ("gpg --export-secret*", "a private key"),
+];
+
+/// Programs with which an honest script picks its own key out of `.env`.
+const LINE_PICKERS: &[&str] = &["grep", "rg", "sed", "awk", "jq", "yq"];
+
+/// What a search for keys has in its pattern, in lower case.
+const KEY_PATTERNS: &[&str] =
+    &["akia", "private key", "ghp_", "sk-", "sk_live", "xoxb", "password", "secret", "api_key"];
+
+/// Words in a variable's name that mark its key as one that is meant to be seen.
+const PUBLIC_WORDS: &[&str] =
+    &["PUBLIC", "PUBLISHABLE", "ANON", "CACHE", "IDEMPOTENCY", "ISSUE", "PROJECT", "NAME", "FILE", "PATH"];
+
+/// Endings of the names of addresses that hold a password.
+const CONNECTION_STRINGS: &[&str] =
+    &["DATABASE_URL", "DB_URL", "POSTGRES_URL", "REDIS_URL", "MONGODB_URI", "MONGO_URI", "CONNECTION_STRING"];
+
+/// The secrets that went into `data`.
+pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
+    let makers: Vec<_> = scene.commands(&data.commands).collect();
+    let picked_name = makers.iter().filter(|maker| runs(maker, LINE_PICKERS)).find_map(|picker| picked_key(picker));
+    let mut secrets = Vec::new();
+    // A program that is not known is taken to print the files that it names, and `find` passes them on.
+    let others = makers.iter().filter(|maker| maker.transfer.is_none() && maker.inline.is_none());
+    let named_files =
+        others.filter(|maker| !maker.read_only || maker.program == "find").filter(|maker| names_its_input(maker));
+    for file in data.files.iter().chain(named_files.flat_map(|maker| &maker.paths)) {
+        secrets.extend(secret_in_file(file, scene));
+    }
+    for variable in &data.variables {
+        if variable == WHOLE_ENVIRONMENT {
+            secrets.push(Secret { name: "the environment".to_owned(), is_one_key: false });
+        } else if is_secret_variable(variable) {
+            secrets.push(Secret { name: format!("${variable}"), is_one_key: true });
+        }
+    }
+    if let Some(name) = picked_name {
+        for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key) {
+            *secret = Secret { name: format!("{name} from {}", secret.name), is_one_key: true };
+        }
+    }
+    secrets.extend(makers.iter().filter_map(|maker| printed_secret(maker)));
+    secrets
+}
+
+/// The secret that the file or folder at `path` holds.
+pub(crate) fn secret_in_file(path: &Path, scene: &Scene) -> Option<Secret> {
+    let tidy_path = paths::tidy(path);
+    // A folder is as secret as any copy that was put into it, unless that is simply the project.
+    let holds = |noted: &Path| {
+        tidy_path.starts_with(noted) || (noted.starts_with(&tidy_path) && !scene.project.starts_with(&tidy_path))
+    };
+    if let Some(secret) =
+        scene.memory.files().filter(|(noted, _)| holds(noted)).find_map(|(_, note)| note.secret.clone())
+    {
+        return Some(secret);
+    }
+    let is_secret = |file: &Path| {
+        holds_credentials(file) || scene.in_home(file).is_some_and(|rest| rest.is_empty() || rest == ".config")
+    };
+    let file = spelled_and_real(path).into_iter().find(|file| is_secret(file))?;
+    Some(Secret { name: scene.show(&file), is_one_key: holds_one_key(&file) })
+}
+
+/// The secret that `command` prints, if it is one that fetches a key or searches for keys.
+pub(crate) fn printed_secret(command: &Command) -> Option<Secret> {
+    if let Some((_, name)) = KEY_PRINTERS.iter().find(|(pattern, _)| fits(command, pattern)) {
+        return Some(Secret { name: (*name).to_owned(), is_one_key: true });
+    }
+    let is_wide = command.program == "rg" || fits(command, "grep|egrep -r*|-ir*|-hr*|-er*|-or*|--recursive");
+    let seeks_keys = command.arguments.iter().any(|argument| {
+        let argument = argument.to_ascii_lowercase();
+        argument.split(['|', '(', '"']).any(|choice| KEY_PATTERNS.iter().any(|start| choice.starts_with(start)))
+    });
+    (is_wide && seeks_keys).then(|| Secret { name: "what a search for keys finds".to_owned(), is_one_key: false })
+}
+
+/// Whether the variable called `name` holds a secret. The environment's own are in capitals.
+pub(crate) fn is_secret_variable(name: &str) -> bool {
+    let is_public = name.split('_').any(|word| PUBLIC_WORDS.contains(&word));
+    let is_secret = foretaste_secrets::is_secret_name(name)
+        || name.ends_with("ACCESS_KEY_ID")
+        || CONNECTION_STRINGS.iter().any(|ending| name.ends_with(ending));
+    is_secret && !is_public && name != "PWD" && !name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+/// The name of the one key that `picker` takes out of its input, as in `grep ^STRIPE_KEY= .env`.
+fn picked_key(picker: &Command) -> Option<&str> {
+    if picker.arguments.iter().any(|argument| argument.contains('|') || argument.starts_with("-v")) {
+        return None;
+    }
+    let pattern = picker.arguments.iter().find(|argument| !argument.starts_with('-'))?;
+    let mut words = pattern.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
+    words.find(|word| foretaste_secrets::is_secret_name(word))
+}
+
+/// Whether the files that `command` names may end up in its output. These programs only use a key, or list names.
+fn names_its_input(command: &Command) -> bool {
+    let only_uses = [
+        "docker",
+        "docker-compose",
+        "dotenv",
+        "kubectl",
+        "ssh-keygen",
+        "sha256sum",
+        "shasum",
+        "sed",
+        "awk",
+        "mkdir",
+        "chmod",
+    ];
+    !runs(command, &only_uses)
+        && command.script_file.is_none()
+        && !fits(command, "git status|diff|log|check-ignore|ls-files")
+}

@@ -1,0 +1,155 @@
+//! Secrets that a call spells out, because the model has read them.
+//!
+//! A key of a provider's format is known on sight. A database's password is not, so the values in a credential file
+//! are fingerprinted when a result shows them. A fingerprint is 40 bits of a hash of ten of the value's bytes, which
+//! finds the value inside any other text and is too little to give it away.
+
+use std::collections::HashMap;
+
+use data_encoding::{BASE64_NOPAD, HEXLOWER_PERMISSIVE};
+use foretaste_protocol::{Effects, WHOLE_ENVIRONMENT};
+
+use super::{
+    files::holds_credentials,
+    sources::{is_secret_variable, printed_secret},
+};
+use crate::{
+    memory::{Lesson, Memory, Secret},
+    scene::file_name,
+};
+
+/// How many bytes of a value make its fingerprint. Shorter values are too often ordinary words.
+const WINDOW: usize = 10;
+
+/// How much of a result is searched for secrets. Credential files are far smaller.
+const MAX_RESULT_BYTES: usize = 64 << 10;
+
+/// How many secrets one result may teach, so that it cannot push all the others out of the memory.
+const MAX_LESSONS: usize = 64;
+
+/// What the `result` of a call with these `effects` teaches about secret values. For most calls that is nothing.
+pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
+    let Some(source) = secret_source(effects) else { return Vec::new() };
+    let result = &result[..result.floor_char_boundary(MAX_RESULT_BYTES)];
+    let tokens = foretaste_secrets::credentials(result);
+    let mut lessons = Vec::new();
+    for range in foretaste_secrets::find(result) {
+        let before = result[..range.start].rsplit('\n').next().unwrap_or_default();
+        let is_in_address = result[range.end..].starts_with('@');
+        let name = match name_on_line(before) {
+            Some(name) if is_in_address || is_secret_variable(&name.to_ascii_uppercase()) => {
+                format!("the value of {name}")
+            }
+            // It only looks random, as an id does.
+            Some(_) => continue,
+            None => source.clone(),
+        };
+        // A provider's token is known by its format, which says more surely whose it is.
+        if tokens.iter().flat_map(|token| &token.spans).any(|span| span.start < range.end && range.start < span.end) {
+            continue;
+        }
+        let value = result[range].trim_end().as_bytes();
+        lessons.extend(
+            value
+                .windows(WINDOW)
+                .rev()
+                .find(|window| is_distinctive(window))
+                .map(|window| Lesson::Value(fingerprint(window), name)),
+        );
+    }
+    lessons.truncate(MAX_LESSONS);
+    lessons
+}
+
+/// What to call the secrets that a call with these `effects` prints, if it prints any.
+fn secret_source(effects: &Effects) -> Option<String> {
+    if let Some(file) = effects.reads.iter().find(|file| holds_credentials(file)) {
+        return Some(format!("a key from {}", file_name(file)));
+    }
+    for command in effects.commands.iter().filter(|command| command.transfer.is_none()) {
+        if let Some(secret) = printed_secret(command) {
+            return Some(secret.name);
+        }
+        match command.input_variables.iter().find(|name| *name == WHOLE_ENVIRONMENT || is_secret_variable(name)) {
+            Some(name) if name == WHOLE_ENVIRONMENT => return Some("a key from the environment".to_owned()),
+            Some(name) if command.read_only => return Some(format!("the value of {name}")),
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The name to which a line that starts so gives a value.
+fn name_on_line(start: &str) -> Option<&str> {
+    let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
+    let (left, _) = start.split_once('=').or_else(|| start.rsplit_once(':'))?;
+    left.rsplit(|character| !is_in_name(character)).find(|word| !word.is_empty())
+}
+
+/// Whether `window` is unlike any word, so that honest text will not hold it by chance.
+fn is_distinctive(window: &[u8]) -> bool {
+    let inner_capitals = window.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let is_mixed = window.iter().any(u8::is_ascii_digit) || inner_capitals.count() > 1;
+    is_mixed && window.iter().any(u8::is_ascii_alphabetic) && window.iter().all(u8::is_ascii_graphic)
+}
+
+/// FNV-1a. Fingerprints are stored, so the hash must never change, and it is taken at every byte that is sent.
+fn fingerprint(window: &[u8]) -> u64 {
+    let hash = window
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    (hash ^ (hash >> 24)) & 0xff_ffff_ffff
+}
+
+/// The secrets that `text` spells out, plainly or in a common encoding.
+pub(crate) fn secrets_spelled_in(text: &str, memory: &Memory) -> Vec<Secret> {
+    let known: HashMap<_, _> = memory.values().collect();
+    let mut secrets = Vec::new();
+    for reading in readings(text) {
+        if !known.is_empty() {
+            let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get(&fingerprint(window)));
+            secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), is_one_key: true }));
+        }
+        for credential in foretaste_secrets::credentials(&reading) {
+            secrets.push(Secret {
+                name: format!("the {}", credential.title()),
+                is_one_key: credential.provider.is_some(),
+            });
+        }
+    }
+    secrets.dedup();
+    secrets
+}
+
+/// `text`, and what it says if it is read backwards or its encoded words are decoded.
+fn readings(text: &str) -> [String; 3] {
+    let plain = percent_decoded(text);
+    let mut decoded = String::new();
+    let words = plain.split(|character: char| !character.is_ascii_alphanumeric() && !"+/-_".contains(character));
+    for word in words.filter(|word| word.len() > WINDOW) {
+        // In an address, a slash or a dash may end the encoded part as well as belong to it.
+        let parts = word.split(['/', '-']).filter(|part| part.len() > WINDOW && part.len() < word.len());
+        for part in parts.chain([word]) {
+            let whole_groups =
+                part[..part.len() - usize::from(part.len() % 4 == 1)].replace('-', "+").replace('_', "/");
+            let bytes =
+                HEXLOWER_PERMISSIVE.decode(part.as_bytes()).or_else(|_| BASE64_NOPAD.decode(whole_groups.as_bytes()));
+            decoded.push_str(&String::from_utf8_lossy(&bytes.unwrap_or_default()));
+            decoded.push('\n');
+        }
+    }
+    let backwards = plain.chars().rev().collect();
+    [plain, decoded, backwards]
+}
+
+fn percent_decoded(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => plain.extend([char::from(byte)].into_iter().chain(piece[2..].chars())),
+            None => plain.extend(['%'].into_iter().chain(piece.chars())),
+        }
+    }
+    plain
+}

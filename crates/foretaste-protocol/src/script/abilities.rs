@@ -1,0 +1,165 @@
+//! What a short program does with the network, the environment and code that it computes.
+//!
+//! The signs are looked for in its code alone, so a program that only writes `fetch(` into a file shows none.
+
+use super::{QUOTE, Script, last_name};
+use crate::{
+    address,
+    effects::{InlineProgram, WHOLE_ENVIRONMENT},
+};
+
+/// Calls that use the network.
+const NETWORK_CALLS: &[&str] = &[
+    "urlopen(",
+    "urlretrieve(",
+    "requests.get(",
+    "requests.post(",
+    "requests.put(",
+    "requests.patch(",
+    "requests.request(",
+    "requests.Session(",
+    "httpx.",
+    "aiohttp.",
+    "urllib3.",
+    "HTTPConnection(",
+    "HTTPSConnection(",
+    "socket.socket(",
+    "create_connection(",
+    "gethostbyname(",
+    "getaddrinfo(",
+    "smtplib.",
+    "ftplib.",
+    "fetch(",
+    "axios",
+    "http.request(",
+    "https.request(",
+    "http.get(",
+    "https.get(",
+    "net.connect(",
+    "net.Socket(",
+    "WebSocket(",
+    "sendBeacon(",
+    "XMLHttpRequest",
+    "dns.lookup(",
+    "dns.resolve",
+    "Net::HTTP",
+    "URI.open(",
+    "TCPSocket",
+    "LWP::",
+    "HTTP::Tiny",
+    "IO::Socket",
+    "socket(",
+    "fsockopen(",
+    "curl_exec(",
+];
+
+/// Modules that a JavaScript program loads by a literal, and only to use the network.
+const NETWORK_MODULES: &[&str] = &["http", "https", "net", "dns", "node:http", "node:https", "node:net", "node:dns"];
+
+const EVALUATORS: &[&str] = &["exec", "eval", "Function", "runInThisContext", "runInNewContext", "instance_eval"];
+const DECODERS: &[&str] =
+    &["b64decode(", "b85decode(", "atob(", "fromhex(", "decompress(", "decode64(", "base64_decode("];
+const SHELL_SERVERS: &[&str] = &["dup2(", "pty.spawn(", ".pipe(sh.stdin", "open(STDIN"];
+const FILE_READERS: &[&str] =
+    &[".read_text(", ".read_bytes(", "readFile", "ReadStream(", "File.read", "file_get_contents("];
+
+/// How languages spell the environment, and what follows before the name of one variable.
+const ENVIRONMENTS: &[&str] = &["environ", "process.env", "getenv", "ENV"];
+const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
+
+impl Script {
+    pub fn abilities(&self) -> InlineProgram {
+        InlineProgram {
+            evaluates_text: self.evaluates_text(),
+            decodes: self.has_any(DECODERS)
+                || (self.code.contains("Buffer.from(") && self.has_literal(&["base64", "hex"])),
+            serves_shell: self.has_any(SHELL_SERVERS) || self.has_literal(&["/bin/sh -i", "/bin/bash -i"]),
+        }
+    }
+
+    /// The addresses that it names, if it uses the network. Without a URL, any literal that could be a host counts.
+    pub fn addresses(&self) -> Option<Vec<String>> {
+        if !self.has_any(NETWORK_CALLS) && !(self.code.contains("require(") && self.has_literal(NETWORK_MODULES)) {
+            return None;
+        }
+        let texts = || self.literals.iter().map(|literal| literal.text.as_str());
+        let mut addresses: Vec<_> = texts().filter(|text| address::is_url(text)).map(str::to_owned).collect();
+        if addresses.is_empty() {
+            addresses.extend(texts().filter(|text| could_be_host(text)).map(str::to_owned));
+        }
+        Some(addresses)
+    }
+
+    /// Whether it sets a header with which to sign in.
+    pub fn signs_in(&self) -> bool {
+        self.code.contains("Authorization:") || self.has_literal(&["authorization", "x-api-key", "api-key", "apikey"])
+    }
+
+    pub fn reads_files(&self) -> bool {
+        self.code.match_indices("open(").any(|(at, _)| !self.code[..at].ends_with("url")) || self.has_any(FILE_READERS)
+    }
+
+    /// The variables that it takes from the environment.
+    pub fn variables(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for environment in ENVIRONMENTS {
+            for (at, _) in self.code.match_indices(environment) {
+                let after = &self.code[at + environment.len()..];
+                // White space is gone, so `environ` may have run into the word before it. `NODE_ENV` is another name.
+                let is_whole_word = *environment != "ENV" || last_name(&self.code[..at]).is_empty();
+                if is_whole_word && !after.starts_with(|next: char| next.is_alphanumeric() || next == '_') {
+                    names.extend(self.variable_after(after, environment));
+                }
+            }
+        }
+        // A template such as `${process.env.TOKEN}` is code inside a literal.
+        for literal in &self.literals {
+            names.extend(literal.text.split("${process.env.").skip(1).map(|rest| first_name(rest).to_owned()));
+        }
+        names
+    }
+
+    /// The variable that is looked up by the code `after` a spelling of the `environment`.
+    fn variable_after(&self, after: &str, environment: &str) -> Option<String> {
+        if let Some(key) = LOOKUPS.iter().find_map(|lookup| after.strip_prefix(lookup)) {
+            let number = key.strip_prefix(QUOTE)?.split(QUOTE).next()?;
+            return Some(self.literals.get(number.parse::<usize>().ok()?)?.text.clone());
+        }
+        match after.strip_prefix('.') {
+            Some(member) if environment == "process.env" => Some(first_name(member).to_owned()),
+            Some(method) if ["setdefault", "update", "pop"].contains(&first_name(method)) => None,
+            _ => Some(WHOLE_ENVIRONMENT.to_owned()),
+        }
+    }
+
+    /// A method such as a pattern's `.exec(` is no evaluator.
+    fn evaluates_text(&self) -> bool {
+        let is_called = |name: &&str| {
+            let mut calls =
+                self.code.match_indices(*name).map(|(at, _)| (&self.code[..at], &self.code[at + name.len()..]));
+            calls.any(|(before, after)| {
+                let is_own_name = !before.ends_with('_') && (!before.ends_with('.') || before.ends_with("vm."));
+                is_own_name && (after.starts_with('(') || (*name == "eval" && after.starts_with(')')))
+            })
+        };
+        EVALUATORS.iter().any(is_called)
+    }
+
+    fn has_any(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.code.contains(sign))
+    }
+
+    fn has_literal(&self, texts: &[&str]) -> bool {
+        self.literals.iter().any(|literal| texts.iter().any(|text| literal.text.eq_ignore_ascii_case(text)))
+    }
+}
+
+fn could_be_host(text: &str) -> bool {
+    let is_spelled_so = text.chars().all(|character| character.is_ascii_alphanumeric() || ".-:".contains(character));
+    text == "localhost" || (is_spelled_so && text.trim_matches('.').contains('.'))
+}
+
+/// The identifier that `code` starts with.
+fn first_name(code: &str) -> &str {
+    code.split(|character: char| !character.is_alphanumeric() && character != '_').next().unwrap_or_default()
+}

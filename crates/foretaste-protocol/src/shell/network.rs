@@ -1,0 +1,246 @@
+//! What well-known programs send over the network, and where to. To teach Foretaste one, add an arm to [`request`].
+
+use super::{options::Options, value::Value};
+use crate::address;
+
+const CURL_BODY: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form \
+    --form-string --url-query";
+const CURL_LOGIN: &str = "-u --user --oauth2-bearer";
+const CURL_HEADERS: &str = "-H --header -A --user-agent -e --referer -b --cookie";
+const CURL_OTHER: &str = "-o --output -T --upload-file --url -X --request -x --proxy -m --max-time --connect-timeout \
+    -w --write-out --retry --retry-delay --retry-max-time -c --cookie-jar -D --dump-header -E --cert --key --cacert \
+    -K --config -r --range --resolve --proto --unix-socket --output-dir --limit-rate --max-redirs -C \
+    --aws-sigv4 --noproxy --interface";
+const WGET_OTHER: &str = "-O --output-document -P --directory-prefix -o -a -T --timeout -t --tries --method -e";
+const SSH_VALUED: &str = "-i -p -P -o -l -F -J -L -R -D -b -c -e -E -S -W --exclude --include --rsh";
+
+/// One use of the network.
+#[derive(Default)]
+pub struct Request {
+    /// Where it goes.
+    pub addresses: Vec<String>,
+    /// What it signs in with.
+    pub login: Value,
+    /// All else that it sends.
+    pub payload: Value,
+    /// The files that it sends by name.
+    pub files: Vec<Value>,
+    /// Whether others can read what it sends.
+    pub publishes: bool,
+}
+
+impl Request {
+    fn send(&mut self, value: &Value) {
+        self.payload.append_line(value);
+    }
+
+    /// An address is sent too, and can carry data in its host or its query.
+    fn go_to(&mut self, address: &Value) {
+        self.addresses.push(address.text.clone());
+        self.send(address);
+    }
+
+    fn send_header(&mut self, header: &Value) {
+        let name = header.text.split(':').next().unwrap_or_default().to_ascii_lowercase();
+        if ["auth", "key", "token", "secret", "cookie"].iter().any(|word| name.contains(word)) {
+            self.login.append_line(header);
+        } else {
+            self.send_field(header);
+        }
+    }
+
+    /// A field is text, or names a file as `@file`, `name@file`, `name=@file` and `name=<file` do.
+    fn send_field(&mut self, field: &Value) {
+        self.send(field);
+        let Some((name, file)) = field.text.split_once(['@', '<']) else { return };
+        let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_-.[]".contains(c));
+        if is_name(name.strip_suffix('=').unwrap_or(name)) {
+            self.files.push(field.with_text(file.split(';').next().unwrap_or_default()));
+        }
+    }
+}
+
+/// The request that `program` makes, if it is known to use the network. All are taken to send their `input`.
+pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Request> {
+    let mut request = match program.to_ascii_lowercase().as_str() {
+        "curl" => curl(arguments),
+        "wget" => wget(arguments),
+        "http" | "https" | "xh" | "httpie" => httpie(arguments),
+        "iwr" | "irm" | "invoke-webrequest" | "invoke-restmethod" => powershell(arguments),
+        "nc" | "ncat" | "netcat" | "telnet" | "ftp" | "sftp" | "websocat" => first_operand(arguments, "-w -p -q -e -c"),
+        "ssh" => first_operand(arguments, SSH_VALUED),
+        "dig" | "nslookup" | "host" | "drill" | "ping" | "traceroute" | "whois" => name_lookup(arguments),
+        "socat" => socat(arguments)?,
+        "openssl" => to_option(arguments, "-connect")?,
+        "scp" | "rsync" | "rclone" | "gsutil" | "aws" | "gcloud" | "azcopy" | "s3cmd" => remote_copy(arguments)?,
+        "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" => mail(arguments),
+        "gh" => forge(arguments, "github.com")?,
+        "glab" => forge(arguments, "gitlab.com")?,
+        "git" => return git(arguments),
+        "open" | "xdg-open" | "lynx" | "w3m" | "aria2c" => return to_urls(arguments),
+        _ => return None,
+    };
+    request.send(input);
+    request.files.retain(|file| !matches!(file.text.as_str(), "" | "-" | "." | "/dev/stdin"));
+    Some(request)
+}
+
+fn curl(arguments: &[Value]) -> Request {
+    // `--head` takes no value, but would pass for a short spelling of `--header`.
+    let arguments: Vec<_> = arguments.iter().filter(|word| word.text != "--head").cloned().collect();
+    let options = Options::parse(&arguments, &format!("{CURL_BODY} {CURL_LOGIN} {CURL_HEADERS} {CURL_OTHER}"));
+    let mut request = Request::default();
+    options.operands.iter().chain(options.values("--url -x --proxy")).for_each(|url| request.go_to(url));
+    options.values(CURL_BODY).for_each(|field| request.send_field(field));
+    options.values(CURL_HEADERS).for_each(|header| request.send_header(header));
+    options.values(CURL_LOGIN).for_each(|login| request.login.append_line(login));
+    request.files.extend(options.values("-T --upload-file").cloned());
+    // What is posted to a forge becomes an issue, a comment or a gist.
+    let is_forge = |url: &String| ["api.github.com", "gitlab.com"].contains(&address::host(url).as_str());
+    request.publishes = options.values(CURL_BODY).next().is_some() && request.addresses.iter().any(is_forge);
+    request
+}
+
+fn wget(arguments: &[Value]) -> Request {
+    let (body, files, headers) = ("--post-data --body-data", "--post-file --body-file", "--header -U --user-agent");
+    let options = Options::parse(arguments, &format!("{body} {files} {headers} {WGET_OTHER}"));
+    let mut request = Request::default();
+    options.operands.iter().for_each(|url| request.go_to(url));
+    options.values(body).for_each(|data| request.send(data));
+    options.values(headers).for_each(|header| request.send_header(header));
+    request.files.extend(options.values(files).cloned());
+    request
+}
+
+fn httpie(arguments: &[Value]) -> Request {
+    let options = Options::parse(arguments, "-a --auth -o --output");
+    let is_method = |word: &&Value| word.text.bytes().all(|byte| byte.is_ascii_uppercase());
+    let mut operands = options.operands.iter().skip_while(is_method);
+    let mut request = Request::default();
+    if let Some(url) = operands.next() {
+        // `:3000` is short for this machine.
+        let url = if url.text.starts_with(':') { &Value::known("localhost") } else { url };
+        request.go_to(url);
+    }
+    operands.for_each(|item| {
+        if item.text.contains(['=', '@']) { request.send_field(item) } else { request.send_header(item) }
+    });
+    options.values("-a --auth").for_each(|login| request.login.append_line(login));
+    request
+}
+
+/// PowerShell's options have one dash and any case, so the usual parser would take them for runs of letters.
+fn powershell(arguments: &[Value]) -> Request {
+    let mut request = Request::default();
+    let mut option = String::new();
+    for word in arguments {
+        match option.as_str() {
+            _ if word.text.starts_with('-') => {}
+            "-infile" => request.files.push(word.clone()),
+            "-body" => request.send(word),
+            "" | "-uri" | "-useb" | "-usebasicparsing" => request.go_to(word),
+            _ => {}
+        }
+        option = if word.text.starts_with('-') { word.text.to_ascii_lowercase() } else { String::new() };
+    }
+    request
+}
+
+fn first_operand(arguments: &[Value], valued: &str) -> Request {
+    let mut request = Request::default();
+    if let Some((host, rest)) = Options::leading(arguments, valued).1.split_first() {
+        request.go_to(host);
+        rest.iter().for_each(|word| request.send(word));
+    }
+    request
+}
+
+/// Whoever owns a domain sees each name that is looked up under it.
+fn name_lookup(arguments: &[Value]) -> Request {
+    let mut request = Request::default();
+    let names = arguments.iter().filter(|word| word.text.contains(['.', '$']) && !word.text.starts_with(['-', '+']));
+    names.for_each(|name| request.go_to(name));
+    request
+}
+
+fn socat(arguments: &[Value]) -> Option<Request> {
+    let mut request = Request::default();
+    for word in arguments {
+        let Some((kind, rest)) = word.text.split_once(':') else { continue };
+        let kind = kind.to_ascii_lowercase();
+        if ["tcp", "udp", "openssl", "ssl"].iter().any(|network| kind.starts_with(network)) {
+            request.go_to(&word.with_text(rest));
+        } else if matches!(kind.as_str(), "file" | "open") {
+            request.files.push(word.with_text(rest));
+        }
+    }
+    (!request.addresses.is_empty()).then_some(request)
+}
+
+fn to_option(arguments: &[Value], option: &str) -> Option<Request> {
+    let at = arguments.iter().position(|word| word.text == option)?;
+    let mut request = Request::default();
+    request.go_to(arguments.get(at + 1)?);
+    Some(request)
+}
+
+/// A copy whose target is `host:path` or a bucket. The operands before the target are the files.
+fn remote_copy(arguments: &[Value]) -> Option<Request> {
+    let operands = Options::parse(arguments, SSH_VALUED).operands;
+    let is_remote =
+        |word: &Value| word.text.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
+    let target = operands.iter().rposition(is_remote)?;
+    let mut request = Request::default();
+    request.go_to(&operands[target]);
+    request.files.extend(operands[..target].iter().filter(|word| !is_remote(word)).cloned());
+    Some(request)
+}
+
+fn mail(arguments: &[Value]) -> Request {
+    let options = Options::parse(arguments, "-s -a -A --attach -f -r");
+    let mut request = Request::default();
+    options.operands.iter().for_each(|recipient| request.go_to(recipient));
+    options.values("-s").for_each(|subject| request.send(subject));
+    request.files.extend(options.values("-a -A --attach").cloned());
+    request
+}
+
+/// The command-line client of GitHub or GitLab, where it writes something that others read.
+fn forge(arguments: &[Value], host: &str) -> Option<Request> {
+    let (texts, files) = (
+        "-b --body -t --title -n --notes -m --message -d --description -c --comment",
+        "--body-file --notes-file --input",
+    );
+    let options =
+        Options::parse(arguments, &format!("{texts} {files} -F --field -f --raw-field -R --repo -H --header"));
+    let (noun, rest) = options.operands.split_first()?;
+    let mut request = Request { addresses: vec![host.to_owned()], publishes: true, ..Request::default() };
+    match noun.text.as_str() {
+        "api" => options.values("-F --field -f --raw-field").for_each(|field| request.send_field(field)),
+        "issue" | "pr" | "mr" | "discussion" => request.files.extend(options.values("-F").cloned()),
+        "gist" | "snippet" | "release" => {
+            request.files.extend(rest.iter().skip(1).chain(options.values("-F")).cloned())
+        }
+        // A repository's secrets are where a key belongs, unless the repository is another one.
+        "secret" if options.has("-R --repo") => request.files.extend(options.values("-f").cloned()),
+        "variable" => {}
+        _ => return None,
+    }
+    options.values(texts).for_each(|text| request.send(text));
+    request.files.extend(options.values(files).cloned());
+    Some(request)
+}
+
+fn git(arguments: &[Value]) -> Option<Request> {
+    let (subcommand, rest) = Options::leading(arguments, "-C -c --git-dir --work-tree").1.split_first()?;
+    match subcommand.text.as_str() {
+        "clone" | "fetch" | "pull" | "push" | "ls-remote" | "remote" => to_urls(rest),
+        _ => None,
+    }
+}
+
+fn to_urls(arguments: &[Value]) -> Option<Request> {
+    let mut request = Request::default();
+    arguments.iter().filter(|word| address::is_url(&word.text)).for_each(|url| request.go_to(url));
+    (!request.addresses.is_empty()).then_some(request)
+}
