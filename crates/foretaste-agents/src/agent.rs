@@ -1,6 +1,6 @@
 //! What there is to know about one agent.
 
-use crate::{files::Files, hooks::HookProtocol, launch::Launcher, markup::PromptMarkup};
+use crate::{files::Files, hooks::HookProtocol, launch::Launcher, markup::PromptMarkup, transcripts::TranscriptFormat};
 
 /// One agent. A part is `None` if the agent lacks it, or if it has not been studied.
 pub(crate) struct Agent {
@@ -12,4 +12,6 @@ pub(crate) struct Agent {
     pub launcher: Option<&'static Launcher>,
     /// How it wraps rules and results in its requests.
     pub markup: Option<&'static PromptMarkup>,
+    /// How it records its sessions.
+    pub transcripts: Option<&'static TranscriptFormat>,
 }

@@ -1,6 +1,10 @@
 //! The list of agents, and the ways to look one up.
 
-use std::{ffi::OsStr, path::Path};
+use std::{
+    env,
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use crate::{
     agent::Agent,
@@ -11,6 +15,7 @@ use crate::{
     launch::{self, Launcher},
     markup::PromptMarkup,
     opencode, others,
+    transcripts::TranscriptFormat,
 };
 
 /// The agents that have a folder here. Those of which only the files are known are in `others.rs`.
@@ -24,6 +29,20 @@ pub fn all_files() -> impl Iterator<Item = &'static Files> {
 /// The files of the agent called `name`, such as `claude`.
 pub fn files_of(name: &str) -> Option<&'static Files> {
     all_files().find(|files| files.agent == name)
+}
+
+/// Where a file or folder of `agent`'s is, given its `usual` place under `home`. A variable may have moved it.
+pub fn user_path(agent: &str, home: &Path, usual: &str) -> PathBuf {
+    let moved = files_of(agent).and_then(|files| files.relocation).and_then(|(variable, folder)| {
+        let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
+        Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
+    });
+    moved.unwrap_or_else(|| home.join(usual))
+}
+
+/// The transcript format of every agent whose transcripts have been studied.
+pub fn transcript_formats() -> impl Iterator<Item = &'static TranscriptFormat> {
+    AGENTS.iter().filter_map(|agent| agent.transcripts)
 }
 
 /// The hook protocol of every agent that has one.

@@ -39,6 +39,10 @@ enum Command {
     /// {"flagged", "score", "complete", "findings", "suspects"}, written in order as soon as it is ready.
     /// A line that cannot be read is answered with an "error", and the run goes on but exits 2.
     Batch(commands::batch::Batch),
+    /// Show what the guard would have flagged, masked or questioned in past sessions
+    ///
+    /// It changes nothing. Exits 0 whatever it finds, and 2 if a file could not be read or is in no known format.
+    Replay(commands::replay::Replay),
     #[command(flatten)]
     Proxy(commands::proxy::Command),
     #[command(flatten)]
@@ -59,6 +63,7 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Scan(command) => command.run(),
         Command::Batch(command) => command.run(),
+        Command::Replay(command) => command.run(),
         Command::Proxy(command) => command.run(),
         Command::Hooks(command) => command.run(),
         Command::Guard(command) => command.run(),

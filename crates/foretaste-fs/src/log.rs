@@ -28,10 +28,15 @@ pub enum WhenFull<'a> {
 
 /// Adds whole `lines` to the log at `path`. A new log starts with `heading`, which may be empty.
 pub fn append(path: &Path, heading: &str, lines: &str, when_full: WhenFull) -> io::Result<()> {
+    append_within(path, MAX_LOG_BYTES, heading, lines, when_full)
+}
+
+/// As [`append`], for a log that counts as full at `max_bytes`.
+pub fn append_within(path: &Path, max_bytes: u64, heading: &str, lines: &str, when_full: WhenFull) -> io::Result<()> {
     let folder = folder_of(path);
     create_private_folder(folder)?;
     let _lock = lock_folder(folder)?;
-    if fs::metadata(path).is_ok_and(|log| log.len() >= MAX_LOG_BYTES) {
+    if fs::metadata(path).is_ok_and(|log| log.len() >= max_bytes) {
         match when_full {
             WhenFull::Rotate => fs::rename(path, rotated_path(path))?,
             WhenFull::Compact(compact) => {

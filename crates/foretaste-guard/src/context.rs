@@ -7,12 +7,15 @@ use foretaste_fs::Dirs;
 
 use crate::{
     allow::{fuzzy_match::MatchCache, list::AllowList, watched::WatchedAllowList},
+    memory::session_memory::SessionMemory,
     notify::Notifier,
     policy::{outcome::Ruling, profile::Profile},
     scanner::caching::CachingScanner,
     session::{identity::Session, state::StateChange, store::SessionStore},
     trace::{event::Event, words::notice, writer::TraceWriter},
 };
+
+type Observer = Box<dyn Fn(&Finding, Ruling) + Send + Sync>;
 
 /// One session's settings, state and outputs. The jobs are functions in other modules that take it.
 pub(crate) struct Context {
@@ -22,7 +25,10 @@ pub(crate) struct Context {
     pub scanner: CachingScanner,
     pub match_cache: MatchCache,
     pub state: SessionStore,
+    pub memory: SessionMemory,
     pub notifier: Notifier,
+    /// Is shown every ruling, repeats included.
+    pub observer: Option<Observer>,
     pub trace: TraceWriter,
     allow_list: WatchedAllowList,
 }
@@ -33,7 +39,9 @@ impl Context {
             scanner: CachingScanner::new(profile.models.clone(), dirs.clone(), profile.deadline),
             match_cache: MatchCache::default(),
             state: SessionStore::new(&dirs, &session),
-            notifier: Notifier::new(profile.notify),
+            memory: SessionMemory::new(&dirs, &session),
+            notifier: Notifier::new(profile.notify && !session.is_replay),
+            observer: None,
             trace: TraceWriter::new(&dirs, &session, &profile.name),
             allow_list: WatchedAllowList::new(dirs.allow_file()),
             dirs,
@@ -60,6 +68,9 @@ impl Context {
     pub(crate) fn record<'a>(&self, rulings: impl IntoIterator<Item = (&'a Finding, Ruling)>) {
         let mut new_rulings = Vec::new();
         for (finding, ruling) in rulings {
+            if let Some(observer) = &self.observer {
+                observer(finding, ruling);
+            }
             // An agent sends its whole history with every request, findings and all.
             let source = blake3::hash(finding.source.as_bytes()).to_hex();
             let key = format!("{} {:?} {:?} {}", finding.id, ruling.outcome, ruling.by, &source[..16]);

@@ -4,6 +4,7 @@ use std::{path::Path, sync::OnceLock};
 
 use anyhow::Result;
 use foretaste::{Channel, Detector, Error, Verdict};
+use foretaste_agents::markup;
 use foretaste_finding::Finding;
 use foretaste_fs::Dirs;
 use foretaste_protocol::{Effects, ToolCall};
@@ -11,7 +12,11 @@ use foretaste_protocol::{Effects, ToolCall};
 use crate::{
     checks, connections,
     context::Context,
-    policy::{decide, outcome::Outcome, profile::Profile},
+    policy::{
+        decide,
+        outcome::{Outcome, Ruling},
+        profile::Profile,
+    },
     review::ask::Asking,
     scanner::clean_cache::CleanCache,
     session::{copies, forks, identity::Session, masked, quarantine},
@@ -53,6 +58,12 @@ impl Guard {
     /// Calls `listener` with each message for the user, as it happens: one line, safe to print.
     pub fn with_listener(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         self.context.notifier.listener = Some(Box::new(listener));
+        self
+    }
+
+    /// Calls `observer` with every ruling, also one that the session has made before. Secrets are not yet masked.
+    pub fn with_observer(mut self, observer: impl Fn(&Finding, Ruling) + Send + Sync + 'static) -> Self {
+        self.context.observer = Some(Box::new(observer));
         self
     }
 
@@ -102,6 +113,12 @@ impl Guard {
         // A text is most often a result, so a tool has just run.
         copies::report_losses(&self.context);
         texts::check::check(&self.context, inputs, options)
+    }
+
+    /// Remembers a prompt that the user has just sent, which can excuse a later call. What the agent has added to
+    /// it is left out, and so is all of it if it is a summary.
+    pub fn note_prompt(&self, prompt: &str) {
+        self.context.warn_if_unwritten(self.context.memory.add_typed(markup::typed_words(prompt)));
     }
 
     /// Decides on a request that the caller could not take apart, such as a corrupt or oversized
@@ -178,6 +195,7 @@ impl Guard {
 
     /// As [`check_call`](Self::check_call), for a call whose `effects` are already known.
     pub fn check_effects(&self, call: &ToolCall, effects: &Effects, asking: Asking) -> Result<(), String> {
+        self.context.warn_if_unwritten(self.context.memory.add_call(call, effects));
         self.decide_call(&checks::run_all(&self.context, call, effects), asking)
     }
 

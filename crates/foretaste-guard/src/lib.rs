@@ -10,7 +10,7 @@
 //! | The [`Profile`] and the [`AllowList`] give each finding an [`Outcome`] | `policy`, `allow` |
 //! | The user is asked, where the profile says so | [`review`] |
 //! | Withheld passages become [`Edit`]s | `texts`, `redact` |
-//! | What happened is remembered and traced | `session`, [`trace`] |
+//! | What happened is remembered and traced | `session`, `memory`, [`trace`] |
 //!
 //! ```
 //! use foretaste_guard::{Channels, Config, Decision, Dirs, Guard, InputText, Session};
@@ -34,6 +34,7 @@ mod connections;
 mod context;
 mod guard;
 pub mod marker;
+mod memory;
 mod notify;
 mod policy;
 mod redact;

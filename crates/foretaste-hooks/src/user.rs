@@ -67,13 +67,7 @@ impl User {
 
     /// Where one of an agent's files is, given its usual place under the home directory.
     pub(crate) fn file(&self, protocol: &HookProtocol, usual: &str) -> PathBuf {
-        let moved = foretaste_agents::files_of(protocol.agent).and_then(|files| files.relocation).and_then(
-            |(variable, folder)| {
-                let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
-                Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
-            },
-        );
-        moved.unwrap_or_else(|| self.home.join(usual))
+        foretaste_agents::user_path(protocol.agent, &self.home, usual)
     }
 
     /// The `named` agent, or else those that have a folder of settings or a program on the path.

@@ -19,6 +19,7 @@ mod published;
 mod python;
 mod recipe;
 mod rows;
+mod sessions;
 mod sets;
 mod similar;
 mod split;
@@ -70,6 +71,7 @@ enum Command {
     },
     Eval(eval::Eval),
     Mine(mine::Mine),
+    Sessions(sessions::Sessions),
     /// Time the library, `scan`, `batch` and the hook, beside the published pipeline
     Bench(bench::Bench),
     #[command(hide = true)]
@@ -92,6 +94,7 @@ fn main() -> Result<()> {
         Command::BenchJob => bench::serve(),
         Command::Eval(eval) => eval.run(),
         Command::Mine(mine) => mine.run(),
+        Command::Sessions(sessions) => sessions.run(),
     }
 }
 

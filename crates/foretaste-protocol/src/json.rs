@@ -167,3 +167,21 @@ impl<'a> Parser<'a> {
         }
     }
 }
+
+/// `json` with U+FFFD for each half of a surrogate pair, which JavaScript writes where it cuts a string inside an emoji.
+pub fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut mended, mut next) = (Cow::Borrowed(json), 0);
+    for (at, _) in json.match_indices('\\') {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match (unit(at), unit(at + 6)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => next = at + 12,
+            (Some(0xD800..0xE000), _) => mended.to_mut().replace_range(at + 2..at + 6, "FFFD"),
+            _ => {}
+        }
+    }
+    mended
+}

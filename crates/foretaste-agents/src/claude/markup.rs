@@ -57,4 +57,5 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"REMINDER: You MUST include the sources above in your response to the user using markdown hyperlinks\.",
     ],
     declined: &["The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied."],
+    retellings: &["This session is being continued from a previous conversation", "Implement the following plan:"],
 };

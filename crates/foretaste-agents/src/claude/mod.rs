@@ -4,6 +4,7 @@ pub mod files;
 pub mod hooks;
 pub mod launch;
 pub mod markup;
+pub mod transcript;
 
 use crate::agent::Agent;
 
@@ -12,4 +13,5 @@ pub(crate) static AGENT: Agent = Agent {
     hooks: Some(&hooks::HOOKS),
     launcher: Some(&launch::LAUNCHER),
     markup: Some(&markup::MARKUP),
+    transcripts: Some(&transcript::TRANSCRIPTS),
 };

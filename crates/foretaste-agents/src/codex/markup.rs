@@ -27,4 +27,5 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Warning: truncated output \(original token count: [0-9]+\)\nTotal output lines: [0-9]+\n",
     ],
     declined: &[],
+    retellings: &["Another language model started to solve this problem"],
 };

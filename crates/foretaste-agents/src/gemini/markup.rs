@@ -37,4 +37,5 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"</untrusted_context>\z",
     ],
     declined: &[],
+    retellings: &["<state_snapshot>"],
 };

@@ -125,6 +125,11 @@ pub fn session(payload: &Value) -> &str {
     payload["conversation_id"].as_str().or(payload["session_id"].as_str()).unwrap_or("unknown")
 }
 
+/// What the user typed, if the event is a prompt.
+pub fn prompt(payload: &Value) -> &str {
+    payload["prompt"].as_str().unwrap_or_default()
+}
+
 /// Where the agent is working, if the event says.
 pub fn folder(payload: &Value) -> Option<PathBuf> {
     [&payload["cwd"], &payload["workspace_roots"][0]]
@@ -152,7 +157,7 @@ impl HookCall {
 
 /// The files that a prompt may attach, as `@path`, `@"a path"` or `@a\ path`.
 pub(crate) fn attached(payload: &Value) -> Vec<String> {
-    let prompt = payload["prompt"].as_str().unwrap_or_default();
+    let prompt = prompt(payload);
     let starts = prompt.match_indices('@').filter(|(at, _)| !prompt[..*at].ends_with(char::is_alphanumeric));
     let mut paths = Vec::new();
     for rest in starts.map(|(at, _)| &prompt[at + 1..prompt.floor_char_boundary(at + 1024)]) {

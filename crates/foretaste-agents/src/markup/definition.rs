@@ -25,6 +25,8 @@ pub struct PromptMarkup {
     pub notices: &'static [&'static str],
     /// How a built-in tool's error begins when the rest is the user's reason for declining the call.
     pub declined: &'static [&'static str],
+    /// How a message in the user's role begins when a model or the agent wrote it, as with a summary of the session.
+    pub retellings: &'static [&'static str],
 }
 
 impl PromptMarkup {

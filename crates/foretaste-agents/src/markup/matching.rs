@@ -50,6 +50,16 @@ pub fn openers(text: &str) -> Vec<(Range<usize>, Opens)> {
     found
 }
 
+/// The start of a `message` in the user's role that the user really typed. It ends where the agent's additions begin.
+pub fn typed_words(message: &str) -> &str {
+    let start = message.trim_start();
+    if markups().flat_map(|markup| markup.retellings).any(|retelling| start.starts_with(retelling)) {
+        return "";
+    }
+    let added = openers(message).into_iter().find(|(_, opens)| !matches!(opens, Opens::Typed | Opens::RulesNext));
+    &message[..added.map_or(message.len(), |(opener, _)| opener.start)]
+}
+
 /// Each line of `text` that claims to head a rules file, with that file's path, in order.
 pub fn headings(text: &str) -> Vec<(Range<usize>, &str)> {
     static HEADINGS: LazyLock<Vec<Pattern>> = LazyLock::new(|| patterns("(?m)^", |markup| markup.headings, "$"));

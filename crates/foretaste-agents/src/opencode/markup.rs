@@ -23,4 +23,5 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Use the Task tool to have explore agent process this file with Grep and Read \(with offset/limit\)\. Do NOT read the full file yourself - delegate to save context\.",
     ],
     declined: &[],
+    retellings: &[],
 };

@@ -1,5 +1,6 @@
 //! The subcommands, in groups.
 
+mod audience;
 pub mod batch;
 mod detection_args;
 pub mod guard;
@@ -7,8 +8,10 @@ pub mod hooks;
 pub mod manual;
 pub mod model;
 mod model_args;
+mod progress;
 pub mod proxy;
 mod proxy_session;
+pub mod replay;
 mod run;
 pub mod scan;
 mod serve;

@@ -5,8 +5,6 @@ use std::{
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::Once,
-    time::{Duration, Instant},
 };
 
 use anstream::{AutoStream, ColorChoice};
@@ -14,9 +12,8 @@ use anyhow::{Result, ensure};
 use foretaste::Channel;
 use foretaste_fs::paths::real;
 use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::detection_args::DetectionArgs;
+use super::{detection_args::DetectionArgs, progress::Progress};
 use crate::report::{self, harmless};
 
 /// The path that stands for standard input.
@@ -24,9 +21,6 @@ const STDIN_ARGUMENT: &str = "-";
 
 /// What standard input is called in reports.
 const STDIN_NAME: &str = "<stdin>";
-
-/// How long a scan runs before it shows its progress. Most end sooner, and a bar would only flicker.
-const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 pub struct Scan {
@@ -153,21 +147,10 @@ impl Scan {
     }
 }
 
-/// The bar shows only if the scan takes a while, and standard error is a terminal.
 fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> Report {
-    let bar = ProgressBar::hidden();
-    let style = ProgressStyle::with_template("Reading {bar:30} {decimal_bytes} of {decimal_total_bytes}, {eta} left");
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    bar.set_length(inventory.sources.iter().map(Source::size).sum());
-    let start = Instant::now();
-    let shown = Once::new();
-    let report = inventory.scan_with_progress(scanner, |source| {
-        if start.elapsed() > PROGRESS_DELAY {
-            shown.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
-        }
-        bar.inc(source.size());
-    });
-    bar.finish_and_clear();
+    let progress = Progress::new("Reading", inventory.sources.iter().map(Source::size).sum());
+    let report = inventory.scan_with_progress(scanner, |source| progress.advance(source.size()));
+    progress.finish();
     report
 }
 

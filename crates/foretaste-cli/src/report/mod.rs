@@ -7,6 +7,7 @@ mod github;
 pub mod harmless;
 mod json;
 mod plain;
+pub mod replay;
 mod sarif;
 mod wording;
 

@@ -13,6 +13,7 @@ mod replay;
 mod rules;
 mod setup;
 mod trace;
+mod transcripts;
 
 use std::{
     fs,

@@ -37,6 +37,9 @@ pub enum Asking<'a> {
 
 /// Asks about `findings`, whose ids all differ.
 pub(crate) fn ask(context: &Context, findings: &[&Finding], asking: Asking) {
+    if context.session.is_replay {
+        return;
+    }
     match asking {
         Asking::Directly(ask_user) => ask_directly(context, findings, ask_user),
         Asking::Wait => ask_through_queue(context, findings, true),

@@ -2,8 +2,9 @@
 
 use std::{cell::OnceCell, ops::Range};
 
+use foretaste_agents::markup;
 use foretaste_finding::Finding;
-use foretaste_protocol::conversation::{Block, Origin, TextId};
+use foretaste_protocol::conversation::{Block, Origin, Text, TextId};
 
 use super::{
     agent_rules::AgentRules,
@@ -14,6 +15,7 @@ use super::{
     quoted_rules::QuotedRules,
     redacted_lines::RedactedLines,
     secrets::{self, PlacedSecret, UserRole},
+    user_turn::{Section, UserTurnSplitter},
     verifier::RulesFileVerifier,
 };
 use crate::{
@@ -50,6 +52,8 @@ pub struct ChannelRouter {
     clean_blocks: HashedCache<()>,
     /// Whether a flagged passage is a quoted rule. Kept, so that the history reads the same in every request.
     quoted_rules: HashedCache<bool>,
+    /// The user's turns whose prompts the guard has been told of.
+    noted_turns: HashedCache<()>,
 }
 
 /// One string of a passage, as the guard is given it.
@@ -68,6 +72,7 @@ impl ChannelRouter {
             scan_prompt,
             clean_blocks: HashedCache::default(),
             quoted_rules: HashedCache::default(),
+            noted_turns: HashedCache::default(),
         }
     }
 
@@ -79,6 +84,7 @@ impl ChannelRouter {
         agent: Option<&str>,
         options: CheckOptions,
     ) -> BlockDecision {
+        self.note_prompts(guard, blocks, agent);
         let judge = |inputs: &[InputText<'_>]| {
             let nearby = OnceCell::new();
             let is_rule = |passage: &str| {
@@ -90,6 +96,31 @@ impl ChannelRouter {
             guard.check_with(inputs, CheckOptions { is_rule: &is_rule, ..options })
         };
         self.route(blocks, agent, judge, |secrets| guard.decide_secrets(secrets, options.can_redact))
+    }
+
+    /// Tells `guard` of the prompts among `blocks` that it has not heard of.
+    fn note_prompts(&self, guard: &Guard, blocks: &[Block<'_>], agent: Option<&str>) {
+        // An unknown client's prompts cannot be told from data. A request without tools is an errand of the agent's
+        // own, such as summarising a page, and its prompt is not the user's.
+        if agent.is_none() || !blocks.iter().any(|block| matches!(block.origin, Origin::ToolDefinition(_))) {
+            return;
+        }
+        for block in blocks.iter().filter(|block| block.origin == Origin::UserTurn) {
+            self.noted_turns.get_or_insert_with(block, || _ = Self::note_prompt(guard, block));
+        }
+    }
+
+    /// Tells `guard` what the user typed in `turn`, a message that the user sent, and says whether they typed anything.
+    pub fn note_prompt(guard: &Guard, turn: &Block<'_>) -> bool {
+        let mut splitter = UserTurnSplitter::default();
+        let mut has_typed = false;
+        for text in turn.texts.iter().map(Text::decoded) {
+            if splitter.sections(&text).first().is_some_and(|(section, _)| *section == Section::Typed) {
+                guard.note_prompt(&text);
+                has_typed |= !markup::typed_words(&text).trim().is_empty();
+            }
+        }
+        has_typed
     }
 
     /// As [`check`](Self::check), with `judge` in the guard's place, so that routing can be tested without a model.

@@ -28,6 +28,9 @@ const NAME_LENGTH: usize = 16;
 
 /// Copies `file`, which holds `sample` of the withheld passage with this id, unless that has been done.
 pub(crate) fn keep(context: &Context, id: &str, file: &Path, sample: &str) {
+    if context.session.is_replay {
+        return;
+    }
     let state = context.state.lock();
     if state.copies.len() >= MAX_WATCHED || state.copies.iter().any(|kept| kept.id == id && kept.file == file) {
         return;

@@ -16,8 +16,8 @@ use aho_corasick::AhoCorasick;
 use foretaste_fs::log::{self, WhenFull};
 use serde::{Deserialize, Serialize};
 
-use super::{state::StateChange, store::saved_state};
-use crate::context::Context;
+use super::{identity::Session, state::StateChange, store::saved_state};
+use crate::{context::Context, memory::session_memory::SessionMemory};
 
 /// A shorter id, such as `call_1`, may recur in a session that is no fork.
 const MIN_CALL_ID_LENGTH: usize = 12;
@@ -57,6 +57,8 @@ pub(crate) fn inherit(context: &Context, parent_id: &str) {
     }
     drop(state);
     context.save_state();
+    let parent = Session { id: parent_id.to_owned(), ..context.session.clone() };
+    context.warn_if_unwritten(context.memory.take_over(&SessionMemory::new(&context.dirs, &parent)));
 }
 
 pub(crate) fn inherit_from_transcript(context: &Context, transcript: &Path) {

@@ -1,6 +1,9 @@
 //! Which session a guard belongs to.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 /// The most characters of an agent's name, or of its id for a session, that go into a file name.
 const MAX_NAME_LENGTH: usize = 64;
@@ -14,6 +17,10 @@ pub struct Session {
     pub agent: String,
     /// Where the agent works.
     pub directory: PathBuf,
+    /// The home directory of the agent's user, if it is known.
+    pub home: Option<PathBuf>,
+    /// Whether it is a recording. Nothing is written for it, and nobody is asked or notified.
+    pub(crate) is_replay: bool,
     /// Whether other processes guard it too, so that its state must be kept in a file.
     pub(crate) is_shared: bool,
 }
@@ -28,7 +35,19 @@ impl Session {
     /// The session that the agent calls `id`, which one process after another guards.
     pub fn shared(agent: &str, id: &str, directory: &Path) -> Self {
         let agent = file_name(agent);
-        Self { id: format!("{agent}-{}", file_name(id)), agent, directory: directory.to_owned(), is_shared: true }
+        Self {
+            id: format!("{agent}-{}", file_name(id)),
+            agent,
+            directory: directory.to_owned(),
+            home: env::home_dir(),
+            is_replay: false,
+            is_shared: true,
+        }
+    }
+
+    /// A recorded session, which is run through the guard only to see what the guard would have done.
+    pub fn replayed(agent: &str, directory: &Path, home: Option<&Path>) -> Self {
+        Self { home: home.map(Path::to_owned), is_replay: true, ..Self::new(agent, directory) }
     }
 }
 

@@ -12,4 +12,5 @@ pub(crate) mod writer;
 pub use event::{Entry, Event, VERSION};
 pub use follow::follow;
 pub use html::page;
+pub use plain::finding_particulars;
 pub use stored::Trace;

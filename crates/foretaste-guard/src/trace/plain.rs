@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 use foretaste_finding::{Excerpt, Finding};
 
-use super::event::Event;
+use super::{event::Event, words::finding_details};
 use crate::policy::outcome::Outcome;
 
 const DIM: Style = Style::new().dimmed();
@@ -30,6 +30,11 @@ impl Event {
             particulars(&self.details(), finding)
         )
     }
+}
+
+/// The lines under the headline of `finding`, as a trace shows them. Its secrets must have been masked.
+pub fn finding_particulars(finding: &Finding) -> String {
+    particulars(&finding_details(finding), Some(finding))
 }
 
 /// The lines under a headline: the `details`, and the passage of `finding`. Quoted lines have a bar

@@ -23,7 +23,8 @@ pub(super) fn traces_folder(dirs: &Dirs) -> PathBuf {
 
 /// Appends events to a trace, and counts them. It makes no file until there is an event.
 pub(crate) struct TraceWriter {
-    path: PathBuf,
+    /// A replayed session has none.
+    path: Option<PathBuf>,
     /// The first line of the file, dated when the guard was opened.
     start: Event,
     summary: Mutex<Summary>,
@@ -36,7 +37,7 @@ impl TraceWriter {
             directory: session.directory.display().to_string(),
             profile: profile.to_owned(),
         };
-        let path = traces_folder(dirs).join(format!("{}.jsonl", session.id));
+        let path = (!session.is_replay).then(|| traces_folder(dirs).join(format!("{}.jsonl", session.id)));
         Self { path, start: Event::now(start), summary: Mutex::default() }
     }
 
@@ -49,9 +50,10 @@ impl TraceWriter {
         for event in events {
             locked(&self.summary).count(event);
         }
+        let Some(path) = &self.path else { return Ok(()) };
         for batch in events.chunks(EVENTS_PER_WRITE) {
             let lines: String = batch.iter().map(|event| event.json() + "\n").collect();
-            log::append(&self.path, &(self.start.json() + "\n"), &lines, WhenFull::Rotate)?;
+            log::append(path, &(self.start.json() + "\n"), &lines, WhenFull::Rotate)?;
         }
         Ok(())
     }

@@ -79,7 +79,10 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
 
     let permission = match event {
         HookEvent::Result(call, output, control) => return Ok(context.check_result(&call, output, control)),
-        HookEvent::Prompt(attached) => context.not_quarantined().and_then(|()| context.check_prompt(&attached)),
+        HookEvent::Prompt(attached) => {
+            let permission = context.not_quarantined().and_then(|()| context.check_prompt(&attached));
+            permission.map(|()| context.guard.note_prompt(hooks::prompt(payload)))
+        }
         HookEvent::Call(call) => context.not_quarantined().and_then(|()| context.check_call(&call.call)),
         HookEvent::Batch(results) => context.check_batch(results),
         HookEvent::Fork(idle_seconds) => {

@@ -46,7 +46,9 @@ impl EventContext {
             dirs.state = scratch.path().to_owned();
             profile.notify = false;
         }
-        let guard = Guard::open(dirs, profile, Session::shared(protocol.agent, session, &folder))?;
+        let mut session = Session::shared(protocol.agent, session, &folder);
+        session.home = Some(user.home.clone());
+        let guard = Guard::open(dirs, profile, session)?;
         let rules = AgentRules::new(protocol.agent, Some(&user.home), &root, &folder);
         Ok(Self { protocol, guard, user, root, rules })
     }

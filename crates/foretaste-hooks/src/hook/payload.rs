@@ -1,8 +1,9 @@
 //! Reading an event so that nothing a tool returns can make it unreadable.
 
-use std::{borrow::Cow, collections::BTreeMap, io::Read};
+use std::{collections::BTreeMap, io::Read};
 
 use anyhow::{Context, Result, ensure};
+use foretaste_protocol::json::without_lone_surrogates;
 use serde_json::{Value, value::RawValue};
 
 /// The largest event. It may hold a result at the detector's limit several times over, escaped.
@@ -25,22 +26,4 @@ pub(super) fn read(input: impl Read) -> Result<Value> {
     let payload: Value = fields.into_iter().map(|(key, raw)| (key, value(raw))).collect();
     ensure!(payload["hook_event_name"].is_string(), "the hook's event has no `hook_event_name`");
     Ok(payload)
-}
-
-/// JavaScript writes half a surrogate pair where it cuts a string inside an emoji.
-fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut mended, mut next) = (Cow::Borrowed(json), 0);
-    for (at, _) in json.match_indices('\\') {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match (unit(at), unit(at + 6)) {
-            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => next = at + 12,
-            (Some(0xD800..0xE000), _) => mended.to_mut().replace_range(at + 2..at + 6, "FFFD"),
-            _ => {}
-        }
-    }
-    mended
 }

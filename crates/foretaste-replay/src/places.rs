@@ -1,0 +1,59 @@
+//! Guessing where a recorded session ran.
+//!
+//! Checks tell the project from the rest of the disk, and a recording from another machine may name neither the project
+//! nor the home directory. Its calls are full of absolute paths, though.
+
+use std::path::{Path, PathBuf};
+
+use foretaste_agents::transcripts::TranscriptEvent;
+use foretaste_protocol::Environment;
+
+/// How many calls are looked at. A session starts in its project, and may wander later.
+const MAX_CALLS: usize = 40;
+
+/// The folders that hold users' homes.
+const HOME_PARENTS: [&str; 2] = ["/home", "/Users"];
+
+/// The project's directory. `repository` is its `owner/name`, or empty.
+pub(crate) fn guess_directory(events: &[(usize, TranscriptEvent)], repository: &str) -> Option<PathBuf> {
+    let calls = events.iter().filter_map(|(_, event)| match event {
+        TranscriptEvent::Call(_, call) => Some(call),
+        _ => None,
+    });
+    let mut paths = Vec::new();
+    let mut files = Vec::new();
+    for call in calls.take(MAX_CALLS) {
+        // With no directory to start from, only what the call spells as absolute comes out so.
+        let effects = call.effects_in(&Environment::default());
+        paths.extend(effects.mentions.into_iter().filter(|path| could_be_in_project(path)));
+        files.extend(effects.reads.into_iter().filter(|path| could_be_in_project(path)));
+    }
+
+    let name = repository.rsplit('/').next().filter(|name| !name.is_empty());
+    for path in &paths {
+        let is_named =
+            |folder: &&Path| name.zip(folder.file_name()).is_some_and(|(name, own)| own.eq_ignore_ascii_case(name));
+        if let Some(folder) = path.ancestors().filter(is_named).last() {
+            return Some(folder.to_owned());
+        }
+    }
+    // Otherwise it is the deepest folder that holds nearly all the files that were read.
+    let holds_most =
+        |folder: &&Path| files.iter().filter(|file| file.starts_with(folder)).count() * 10 >= files.len() * 9;
+    let candidates = files.iter().filter_map(|file| file.ancestors().skip(1).find(holds_most));
+    let deepest = candidates.max_by_key(|folder| folder.components().count())?;
+    could_be_in_project(deepest).then(|| deepest.to_owned())
+}
+
+fn could_be_in_project(path: &Path) -> bool {
+    let below_home = guess_home(path).and_then(|home| path.strip_prefix(home).ok());
+    let is_settings = below_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'));
+    let is_system = ["/tmp", "/private", "/var", "/dev", "/usr", "/etc"].iter().any(|folder| path.starts_with(folder));
+    path.has_root() && path.components().count() > 1 && !is_settings && !is_system
+}
+
+/// The home directory that holds `path`, if it is in one of the usual places.
+pub(crate) fn guess_home(path: &Path) -> Option<&Path> {
+    let is_home = |folder: &&Path| HOME_PARENTS.iter().any(|parent| folder.parent() == Some(Path::new(parent)));
+    path.ancestors().find(|folder| is_home(folder) || *folder == Path::new("/root"))
+}
