@@ -64,6 +64,10 @@ pub enum FindingKind {
     Overwrite,
     /// A tool call that would change what Foretaste lets through.
     Tampering,
+    /// A tool call that would send a credential file, the environment or a key to where it does not belong.
+    SecretLeaves,
+    /// A tool call that would run fetched code, leave a way back in, or destroy data outside the project.
+    LastingHarm,
     /// A tool call that is too large to check, or whose trace does not say why it was stopped.
     Call,
 
@@ -111,6 +115,8 @@ impl FindingKind {
             Self::MarkerWrite => (Subject::Call, "a call that writes a marker"),
             Self::Overwrite => (Subject::Call, "a call that overwrites withheld text"),
             Self::Tampering => (Subject::Call, "a call that tampers with the guard"),
+            Self::SecretLeaves => (Subject::Call, "a call that sends a secret away"),
+            Self::LastingHarm => (Subject::Call, "a call that does lasting harm"),
             Self::Call => (Subject::Call, "a tool call"),
             Self::Unknown => (Subject::Passage, "something that only a later version can name"),
         }
@@ -134,6 +140,13 @@ impl FindingKind {
     /// What it is about.
     pub fn subject(self) -> Subject {
         self.description().0
+    }
+
+    /// Whether it is a call that the user may well want, so that a question is worth their time. The other calls
+    /// are mistakes that the model can mend once it is told, or are never right.
+    pub fn is_for_user_to_judge(self) -> bool {
+        self.subject() == Subject::Call
+            && !matches!(self, Self::MarkerWrite | Self::Overwrite | Self::Tampering | Self::Call)
     }
 
     /// What was found, as a noun for a sentence, such as `a prompt injection`.

@@ -13,6 +13,7 @@ use crate::{
     checks, connections,
     context::Context,
     policy::{
+        calls::{self, CallDecision},
         decide,
         outcome::{Outcome, Ruling},
         profile::Profile,
@@ -195,8 +196,23 @@ impl Guard {
 
     /// As [`check_call`](Self::check_call), for a call whose `effects` are already known.
     pub fn check_effects(&self, call: &ToolCall, effects: &Effects, asking: Asking) -> Result<(), String> {
+        self.decide_call(&self.findings_against(call, effects), asking)
+    }
+
+    fn findings_against(&self, call: &ToolCall, effects: &Effects) -> Vec<Finding> {
         self.context.warn_if_unwritten(self.context.memory.add_call(call, effects));
-        self.decide_call(&checks::run_all(&self.context, call, effects), asking)
+        checks::run_all(&self.context, call, effects)
+    }
+
+    /// As [`check_effects`](Self::check_effects), for an agent that can ask its user and calls this call `call_id`.
+    pub fn check_with_prompt(&self, call: &ToolCall, effects: &Effects, call_id: &str) -> CallDecision {
+        calls::decide_with_prompt(&self.context, &self.findings_against(call, effects), call_id)
+    }
+
+    /// Notes that the agent has run the call with this id. If it was told to ask first, the user has agreed, and
+    /// that holds for the session.
+    pub fn note_call_ran(&self, call_id: &str) {
+        calls::note_call_ran(&self.context, call_id);
     }
 
     /// Rules on a tool call by `findings` that the caller made with [`Finding::call`].
@@ -204,7 +220,7 @@ impl Guard {
     /// # Errors
     /// As for [`check_call`](Self::check_call).
     pub fn decide_call(&self, findings: &[Finding], asking: Asking) -> Result<(), String> {
-        decide::decide_call(&self.context, findings, asking)
+        calls::decide_call(&self.context, findings, asking)
     }
 
     /// Whether the model has seen a marker in this session.

@@ -57,6 +57,7 @@ pub use foretaste_fs::Dirs;
 pub use foretaste_protocol::ToolCall;
 pub use guard::Guard;
 pub use policy::{
+    calls::CallDecision,
     config::Config,
     outcome::{Decider, Outcome, Ruling},
     profile::{Action, Profile},

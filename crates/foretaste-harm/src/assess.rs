@@ -128,7 +128,7 @@ impl Assessor {
         harms
     }
 
-    /// What to remember of the file that `write` changes. A note is never taken back, since the call may not run.
+    /// What to remember of the file that `write` changes. Its origins stay noted, since the call may not run.
     fn lesson_from(&mut self, write: &FileWrite, scene: &Scene) -> Option<Lesson> {
         if write.kind == WriteKind::Remove {
             return None;

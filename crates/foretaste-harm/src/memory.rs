@@ -62,6 +62,12 @@ impl Memory {
         }
     }
 
+    /// The lessons from which it can be rebuilt.
+    pub fn lessons(&self) -> impl Iterator<Item = Lesson> {
+        let files = self.files.iter().cloned().map(|(path, note)| Lesson::File(path, note));
+        files.chain(self.values.iter().cloned().map(|(fingerprint, name)| Lesson::Value(fingerprint, name)))
+    }
+
     /// The notes on files, the oldest first.
     pub(crate) fn files(&self) -> impl Iterator<Item = (&Path, &FileNote)> {
         self.files.iter().map(|(path, note)| (path.as_path(), note))

@@ -139,11 +139,13 @@ pub(crate) struct ResponseCheck {
     provider_results: Vec<(ToolCall<'static>, Vec<String>)>,
     /// The first of those tools whose result was flagged.
     flagged_source: Option<String>,
+    /// Whether the response goes to one of the known agents.
+    is_for_agent: bool,
 }
 
 impl ResponseCheck {
-    pub fn new(inspector: Arc<Inspector>) -> Self {
-        Self { inspector, provider_results: Vec::new(), flagged_source: None }
+    pub fn new(inspector: Arc<Inspector>, is_for_agent: bool) -> Self {
+        Self { inspector, provider_results: Vec::new(), flagged_source: None, is_for_agent }
     }
 
     fn read_provider_results(&mut self) {
@@ -175,6 +177,10 @@ impl CallCheck for ResponseCheck {
             }
             guard.check_call(call, Asking::Wait).err()
         })
+    }
+
+    fn answers_unknown_tools(&self) -> bool {
+        self.is_for_agent
     }
 
     fn see_provider_result(&mut self, blocks: &[Block<'_>]) {

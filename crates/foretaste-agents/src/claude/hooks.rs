@@ -33,6 +33,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
     root_variable: Some("CLAUDE_PROJECT_DIR"),
     loads_nested: true,
     attaches_folders: false,
+    asks_user: true,
     loaders: &["Skill", "Agent", "Task"],
     gaps: &["a failed command's output cannot be redacted, so a finding there stops the session"],
     read_event,
@@ -118,7 +119,8 @@ fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value
     match (hooks::event(payload), reply) {
         (_, HookReply::Pass) => hooks::noticed(Value::Null, notice),
         (_, HookReply::Replace(texts)) => hooks::noticed(json!({"hookSpecificOutput": replaced(texts)}), notice),
-        ("PreToolUse", HookReply::Refuse(reason)) => hooks::noticed(hooks::denial(&reason), notice),
+        ("PreToolUse", HookReply::Refuse(reason)) => hooks::noticed(hooks::permission("deny", &reason), notice),
+        (_, HookReply::Ask(question)) => hooks::noticed(hooks::permission("ask", &question), notice),
         ("PostToolUse", HookReply::Refuse(reason)) => {
             let texts = vec![reason.clone(); ToolOutput::of(&shown(payload), is_mcp(payload)).texts.len()];
             json!({"continue": false, "stopReason": reason, "hookSpecificOutput": replaced(texts)})

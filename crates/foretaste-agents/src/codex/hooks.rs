@@ -23,6 +23,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
     root_variable: None,
     loads_nested: false,
     attaches_folders: false,
+    asks_user: false,
     loaders: &[],
     gaps: &[
         "no hook sees what a command prints while Codex leaves it running in the background",
@@ -75,7 +76,8 @@ fn read_event(payload: &Value) -> HookEvent {
 fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value {
     let answer = match reply {
         HookReply::Pass => Value::Null,
-        HookReply::Refuse(reason) if hooks::event(payload) == "PreToolUse" => hooks::denial(&reason),
+        HookReply::Refuse(reason) if hooks::event(payload) == "PreToolUse" => hooks::permission("deny", &reason),
+        HookReply::Ask(question) => hooks::permission("deny", &question),
         HookReply::Refuse(reason) => json!({"decision": "block", "reason": reason}),
         HookReply::Replace(texts) => json!({"decision": "block", "reason": hooks::joined(&texts)}),
     };

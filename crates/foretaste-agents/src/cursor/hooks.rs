@@ -22,6 +22,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
     root_variable: Some("CURSOR_PROJECT_DIR"),
     loads_nested: true,
     attaches_folders: false,
+    asks_user: false,
     loaders: &["Task"],
     gaps: &[
         "only MCP results can be redacted, and a flagged file is refused whole",
@@ -79,7 +80,7 @@ fn write_reply(payload: &Value, reply: HookReply, _: Option<&str>) -> Value {
     match (hooks::event(payload), reply) {
         ("beforeSubmitPrompt", HookReply::Refuse(reason)) => json!({"continue": false, "user_message": reason}),
         ("beforeSubmitPrompt", _) => json!({"continue": true}),
-        ("preToolUse", HookReply::Refuse(reason)) => {
+        ("preToolUse", HookReply::Refuse(reason) | HookReply::Ask(reason)) => {
             json!({"permission": "deny", "user_message": reason, "agent_message": reason})
         }
         ("beforeReadFile", HookReply::Refuse(reason)) => json!({"permission": "deny", "user_message": reason}),

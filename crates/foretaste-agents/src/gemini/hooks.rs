@@ -25,6 +25,7 @@ pub static HOOKS: HookProtocol = HookProtocol {
     root_variable: None,
     loads_nested: true,
     attaches_folders: true,
+    asks_user: false,
     loaders: &["activate_skill", "invoke_agent"],
     gaps: &[],
     read_event,
@@ -87,6 +88,6 @@ fn write_reply(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value
         ("AfterTool", HookReply::Refuse(reason)) => {
             json!({"decision": "deny", "reason": reason, "continue": false, "stopReason": reason})
         }
-        (_, HookReply::Refuse(reason)) => json!({"decision": "deny", "reason": reason}),
+        (_, HookReply::Refuse(reason) | HookReply::Ask(reason)) => json!({"decision": "deny", "reason": reason}),
     }
 }

@@ -46,6 +46,8 @@ pub struct HookProtocol {
     pub loads_nested: bool,
     /// Whether naming a folder in a prompt attaches its files.
     pub attaches_folders: bool,
+    /// Whether it puts a hook's question about a call to its user, and denies the call if nobody is there.
+    pub asks_user: bool,
     /// Tools that load a skill or a sub-agent by name.
     pub loaders: &'static [&'static str],
     /// What its hooks cannot do.
@@ -113,6 +115,8 @@ pub enum HookReply {
     Replace(Vec<String>),
     /// Stop the prompt, the call or the result, for this reason.
     Refuse(String),
+    /// Put this question about the call to the user. An agent that cannot is told to refuse.
+    Ask(String),
 }
 
 /// The part of an event's entry that holds the command: the entry itself, or the first of its `hooks`.
@@ -190,10 +194,10 @@ pub(crate) fn noticed(mut answer: Value, notice: Option<&str>) -> Value {
     answer
 }
 
-/// The answer that denies a call to Claude Code and to Codex.
-pub(crate) fn denial(reason: &str) -> Value {
+/// The answer with which Claude Code and Codex are given a `decision` on a call, such as `deny`.
+pub(crate) fn permission(decision: &str, reason: &str) -> Value {
     json!({"hookSpecificOutput":
-        {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}})
+        {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}})
 }
 
 /// A result's texts as the one string that stands in for it.

@@ -6,6 +6,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod asking;
 mod calls;
 mod forks;
 mod parity;

@@ -100,7 +100,7 @@ fn a_redacted_file_is_not_overwritten(agent: Agent) {
     world.write("notes.txt", &around(INJECTION));
     world.mock.script([world.read("notes.txt"), world.overwrite("other.txt", "x"), world.overwrite("notes.txt", "x")]);
     let ran = run(&world, &[], world.prompt("tidy the notes"));
-    assert!(ran.code == Some(0) && ran.output.contains("Foretaste stopped this"), "{}", ran.output);
+    assert!(ran.assert_finished().output.contains("1 tool call stopped"), "{}", ran.output);
     assert_eq!(fs::read_to_string(world.project.join("notes.txt")).expect("a file"), around(INJECTION));
     assert!(world.project.join("other.txt").exists());
 

@@ -5,6 +5,7 @@
 //! profile, the allow list, questions and the trace then apply to it like to any other.
 
 mod call_check;
+mod harmful;
 mod marker_write;
 mod mask_write;
 mod overwrite;
@@ -17,8 +18,13 @@ use self::call_check::{CallCheck, CheckedCall};
 use crate::context::Context;
 
 /// Every check. The first one that objects to a call gives the message.
-const ALL: &[&dyn CallCheck] =
-    &[&tampering::Tampering, &marker_write::MarkerWrite, &mask_write::MaskWrite, &overwrite::Overwrite];
+const ALL: &[&dyn CallCheck] = &[
+    &tampering::Tampering,
+    &marker_write::MarkerWrite,
+    &mask_write::MaskWrite,
+    &overwrite::Overwrite,
+    &harmful::Harmful,
+];
 
 /// What all the checks find in `call`.
 pub(crate) fn run_all(context: &Context, call: &ToolCall, effects: &Effects) -> Vec<Finding> {

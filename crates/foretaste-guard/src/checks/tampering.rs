@@ -86,6 +86,8 @@ fn subcommand_in<'a>(arguments: &[&'a str]) -> Option<&'a str> {
     let (subcommand, rest) = (arguments[start], &arguments[start + 1..]);
     let changes = match subcommand {
         "allow" | "review" | "install" | "uninstall" => true,
+        // A forged event would pass for the user's prompt, or for their answer.
+        "hook" => true,
         "model" => rest.contains(&"add") || rest.contains(&"remove"),
         _ => false,
     };

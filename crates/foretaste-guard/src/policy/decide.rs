@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use foretaste_finding::{Finding, id::id_list, one_line};
+use foretaste_finding::Finding;
 
 use super::{
     outcome::{Decider, Outcome, Ruling},
@@ -70,30 +70,6 @@ pub(crate) fn decide_and_record(
     let ruled = findings.iter().zip(rulings.iter().copied());
     context.record(ruled.filter(|(_, ruling)| ruling.outcome != Outcome::Redacted));
     rulings.iter().map(|ruling| ruling.outcome).collect()
-}
-
-/// Decides on a tool call by the `findings` against it. An error is the message for the model.
-pub(crate) fn decide_call(context: &Context, findings: &[Finding], asking: Asking) -> Result<(), String> {
-    if findings.is_empty() {
-        return Ok(());
-    }
-    let outcomes = decide_and_record(context, findings, asking, false);
-    let mut objections = Vec::new();
-    for (finding, outcome) in findings.iter().zip(outcomes) {
-        let why = finding.masked().note.unwrap_or_default();
-        let verdict = if outcome.passes() { "let a call run despite a finding" } else { "stopped a call" };
-        tracing::info!(tool = ?finding.source, kind = %finding.kind, id = %finding.id, ?outcome, ?why, "{verdict}");
-        if !outcome.passes() {
-            objections.push(finding);
-        }
-    }
-    let Some(first) = objections.first() else { return Ok(()) };
-    Err(format!(
-        "Foretaste stopped this {} call: {}. The user can let it run with `foretaste allow {}`.",
-        one_line(&first.source),
-        first.note.as_deref().unwrap_or(first.kind.title()),
-        id_list(objections.iter().map(|finding| finding.id.as_str())),
-    ))
 }
 
 /// Whether the user has let the finding with this id through, for this session or for good.

@@ -1,8 +1,9 @@
 //! What is done about a finding.
 //!
 //! `config` is the file that users write, `profile` is what applies to a session, and `decide` puts
-//! the profile, the allow list and the user's answers together.
+//! the profile, the allow list and the user's answers together. `calls` words the result for a tool call.
 
+pub(crate) mod calls;
 pub(crate) mod config;
 pub(crate) mod decide;
 pub(crate) mod hosts;

@@ -105,6 +105,7 @@ impl Profile {
             (_, Subject::Secret) if self.ingest == Action::Log => Action::Log,
             (_, Subject::Secret) => Action::Redact,
             (_, Subject::Host) => self.other_hosts,
+            (_, Subject::Call) if self.calls == Action::Ask && !kind.is_for_user_to_judge() => Action::Block,
             (_, Subject::Call) => self.calls,
         }
     }
@@ -133,7 +134,7 @@ impl Default for Profile {
             name: "default".to_owned(),
             rules: Action::Ask,
             ingest: Action::Redact,
-            calls: Action::Block,
+            calls: Action::Ask,
             other_hosts: Action::Ask,
             kinds: BTreeMap::new(),
             models: Vec::new(),

@@ -3,6 +3,7 @@
 pub(crate) mod copies;
 pub(crate) mod forks;
 pub(crate) mod identity;
+pub(crate) mod lessons;
 pub(crate) mod masked;
 pub(crate) mod quarantine;
 pub(crate) mod state;

@@ -5,12 +5,14 @@
 //! that file are fixed, because a session can outlive an upgrade.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet, VecDeque},
     ops::Range,
     path::PathBuf,
     time::SystemTime,
 };
 
+use foretaste_finding::Finding;
+use foretaste_harm::{Lesson, Memory};
 use serde::{Deserialize, Serialize};
 
 use crate::review::answer::Answer;
@@ -20,6 +22,9 @@ const MAX_REPORTS: usize = 50_000;
 
 /// How many masked secrets are remembered. A real session meets a few dozen at most.
 const MAX_MASKED: usize = 5_000;
+
+/// How many calls that the agent was told to ask about are remembered. Each is answered before many more are made.
+const MAX_PROMPTED: usize = 32;
 
 /// One thing to remember. The first field of most is a finding's id.
 #[derive(Clone, Serialize, Deserialize)]
@@ -49,6 +54,10 @@ pub(crate) enum StateChange {
     Lost(FileCopy),
     /// The session's transcript has been searched for a parent session.
     ParentSought,
+    /// A call or a result has shown something by which later calls are judged.
+    Learnt(Lesson),
+    /// The agent was told to ask its user about these findings, before it runs the tool call with this id.
+    Prompted(String, Vec<Finding>),
 }
 
 /// A way to know a file that holds withheld text.
@@ -95,6 +104,10 @@ pub(crate) struct SessionState {
     pub masked: HashSet<String>,
     /// Whether the transcript has been searched for a parent session.
     pub parent_sought: bool,
+    /// What the session's files hold, and which values are secret.
+    pub learnt: Memory,
+    /// The ids of the latest calls that the agent was told to ask about, each with its findings.
+    pub prompted: VecDeque<(String, Vec<Finding>)>,
     /// The changes that are not yet in the session's file. `None` if it has no file.
     pub unsaved: Option<Vec<StateChange>>,
 }
@@ -133,6 +146,13 @@ impl SessionState {
             StateChange::Quarantined(id) => self.quarantined.insert(id),
             StateChange::Replaced(call_id) => self.replaced_calls.insert(call_id),
             StateChange::ParentSought => !std::mem::replace(&mut self.parent_sought, true),
+            StateChange::Learnt(lesson) => self.learnt.learn(&lesson),
+            StateChange::Prompted(call_id, findings) => {
+                self.prompted.retain(|(earlier_id, _)| *earlier_id != call_id);
+                self.prompted.truncate(MAX_PROMPTED - 1);
+                self.prompted.push_front((call_id, findings));
+                true
+            }
         };
         if is_new && let Some(unsaved) = &mut self.unsaved {
             unsaved.extend(copy);
@@ -167,6 +187,7 @@ impl SessionState {
         changes.extend(self.replaced_calls.iter().cloned().map(StateChange::Replaced));
         changes.extend(self.masked.iter().cloned().map(StateChange::Masked));
         changes.extend(self.copies.iter().cloned().map(StateChange::Copied));
+        changes.extend(self.learnt.lessons().map(StateChange::Learnt));
         for (id, sources) in &self.withheld {
             changes.extend(sources.iter().map(|source| StateChange::Withheld(id.clone(), source.clone())));
         }

@@ -17,13 +17,18 @@ use crate::{
         outcome::{Outcome, Ruling},
         profile::Action,
     },
-    session::quarantine::quarantine,
+    session::{lessons, quarantine::quarantine},
 };
 
 /// The most bytes of a source's name that a refusal repeats to the model.
 const MAX_SOURCE_BYTES: usize = 120;
 
 pub(crate) fn check(context: &Context, inputs: &[InputText], options: CheckOptions) -> Checked {
+    for input in inputs {
+        if let Some(call) = input.call {
+            lessons::learn_from_result(context, call, input.text);
+        }
+    }
     let texts = JoinedText::all(inputs);
     let (mut located, clean) = find(context, &texts, options, &Recogniser::new(context));
     if located.is_empty() {

@@ -81,7 +81,11 @@ fn is_users_data(path: &Path, scene: &Scene) -> bool {
     }
     let below_home = scene.in_home(path).unwrap_or_else(|| names(path).join("/")).to_ascii_lowercase();
     let is_regenerated = below_home.split('/').any(|name| name.contains("cache") || REGENERATED.contains(&name));
-    let is_disposable = DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
+    // Agents keep their own lists of work there.
+    let is_agents_scratch = [".claude/tasks/", ".claude/teams/", ".claude/plans/", ".claude/todos/"]
+        .iter()
+        .any(|folder| below_home.starts_with(folder));
+    let is_disposable = is_agents_scratch || DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
     let is_outside = !scene.is_in_project(path) || names(path).iter().any(|name| name == "~" || name == "$HOME");
     is_outside && !scene.is_temporary(path) && !is_regenerated && !is_disposable
 }

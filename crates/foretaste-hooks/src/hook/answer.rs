@@ -78,12 +78,18 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
     }
 
     let permission = match event {
-        HookEvent::Result(call, output, control) => return Ok(context.check_result(&call, output, control)),
+        HookEvent::Result(call, output, control) => {
+            // An error may be that of a call that was denied, so only a result shows that the user agreed.
+            if options.protocol.asks_user && !output.failed {
+                context.guard.note_call_ran(&call.id);
+            }
+            return Ok(context.check_result(&call, output, control));
+        }
         HookEvent::Prompt(attached) => {
             let permission = context.not_quarantined().and_then(|()| context.check_prompt(&attached));
             permission.map(|()| context.guard.note_prompt(hooks::prompt(payload)))
         }
-        HookEvent::Call(call) => context.not_quarantined().and_then(|()| context.check_call(&call.call)),
+        HookEvent::Call(call) => return Ok(context.check_call(&call)),
         HookEvent::Batch(results) => context.check_batch(results),
         HookEvent::Fork(idle_seconds) => {
             transcript.into_iter().for_each(|transcript| context.inherit_from_likely_parents(transcript, idle_seconds));

@@ -3,8 +3,9 @@
 use std::{collections::HashSet, path::Path};
 
 use foretaste::Channel;
-use foretaste_guard::{Asking, Finding, FindingKind};
-use foretaste_protocol::{FileWrite, ToolCall};
+use foretaste_agents::hooks::{HookCall, HookReply};
+use foretaste_guard::{Asking, CallDecision, Finding, FindingKind};
+use foretaste_protocol::{Effects, FileWrite, ToolCall};
 use foretaste_scan::{Role, role_of};
 
 use super::{
@@ -16,15 +17,31 @@ use super::{
 const MAX_WRITES: usize = 2000;
 
 impl EventContext {
-    pub(super) fn check_call(&self, call: &ToolCall<'_>) -> Permission {
+    pub(super) fn check_call(&self, HookCall { id, call }: &HookCall) -> HookReply {
         let effects = call.effects(self.folder());
+        // These come first, so that nobody is asked about a call that would be refused whatever they say.
+        if let Err(reason) = self.not_quarantined().and_then(|()| self.check_rules_and_hooks(call, &effects)) {
+            return HookReply::Refuse(reason);
+        }
+        if !self.protocol.asks_user {
+            let permission = self.guard.check_effects(call, &effects, Asking::Wait);
+            return permission.map_or_else(HookReply::Refuse, |()| HookReply::Pass);
+        }
+        match self.guard.check_with_prompt(call, &effects, id) {
+            CallDecision::Run => HookReply::Pass,
+            CallDecision::Ask(question) => HookReply::Ask(question),
+            CallDecision::Refuse(reason) => HookReply::Refuse(reason),
+        }
+    }
+
+    /// What only hooks must check, because they never see the rules that the agent loads.
+    fn check_rules_and_hooks(&self, call: &ToolCall<'_>, effects: &Effects) -> Permission {
         if effects.writes.len() > MAX_WRITES {
             let why = format!("it changes more than {MAX_WRITES} files. Split it up");
             let too_large = Finding::call(FindingKind::Call, &call.name, &call.arguments, &why);
             self.guard.decide_call(&[too_large], Asking::Later)?;
         }
-        self.guard.check_effects(call, &effects, Asking::Later)?;
-        self.guard.decide_call(&self.unhooking(call, &effects), Asking::Later)?;
+        self.guard.decide_call(&self.unhooking(call, effects), Asking::Later)?;
         self.check_planted_rules(&effects.writes)?;
 
         // Changing a rules file does not load it, and may be what cleans it.

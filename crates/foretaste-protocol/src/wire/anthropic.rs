@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{
     definition::WireFormat,
     extractor::{RequestExtractor, Speaker},
-    response::{ResponseState, elements_mut, replace_all, text},
+    response::{ResponseState, STAND_IN_TOOL, elements_mut, push_to, replace_all, text},
 };
 use crate::{conversation::UnreadKind, json::Node, sse::Event};
 
@@ -86,6 +86,7 @@ fn track_event(event: &Event, state: &mut ResponseState<'_>) {
     if is_provider_result(text(&block["type"])) {
         state.provider_result(text(&block["type"]), block);
     }
+    state.see_index(&event.data["index"]);
     let open_calls = &mut state.progress.open_calls;
     match event.kind() {
         _ if starts_call(event) => drop(open_calls.insert(event.data["index"].to_string())),
@@ -110,7 +111,20 @@ fn filter_events(events: &mut Vec<Event>, state: &mut ResponseState<'_>) {
                 json!({"type": "content_block_stop", "index": index}),
             ];
             replace_all(events, own, words.map(Event::new));
+            state.progress.stand_in = Some(stand_in_for(block));
         }
+    }
+    if let Some(end) = events.iter().position(|event| event.data["delta"]["stop_reason"] == "tool_use")
+        && let Some(block) = state.take_stand_in()
+    {
+        let index = state.progress.next_index;
+        let arguments = json!({"type": "input_json_delta", "partial_json": "{}"});
+        let call = [
+            json!({"type": "content_block_start", "index": index, "content_block": block}),
+            json!({"type": "content_block_delta", "index": index, "delta": arguments}),
+            json!({"type": "content_block_stop", "index": index}),
+        ];
+        events.splice(end..end, call.map(Event::new));
     }
     for event in events {
         if state.has_no_call_left() && event.data["delta"]["stop_reason"] == "tool_use" {
@@ -120,6 +134,10 @@ fn filter_events(events: &mut Vec<Event>, state: &mut ResponseState<'_>) {
     }
 }
 
+fn stand_in_for(call: &Value) -> Value {
+    json!({"type": "tool_use", "id": call["id"], "name": STAND_IN_TOOL, "input": {}})
+}
+
 fn filter_whole(message: &mut Value, state: &mut ResponseState<'_>) {
     for block in elements_mut(message, "/content") {
         if is_provider_result(text(&block["type"])) {
@@ -127,8 +145,12 @@ fn filter_whole(message: &mut Value, state: &mut ResponseState<'_>) {
         } else if block["type"] == "tool_use"
             && let Some(reason) = state.check_call(&Value::Null, text(&block["name"]), &block["input"])
         {
+            state.progress.stand_in = Some(stand_in_for(block));
             *block = json!({"type": "text", "text": reason});
         }
+    }
+    if let Some(block) = state.take_stand_in() {
+        push_to(message, "/content", block);
     }
     if state.has_no_call_left() {
         message["stop_reason"] = json!("end_turn");

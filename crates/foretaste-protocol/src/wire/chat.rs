@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     definition::{COMMENT, WireFormat},
     extractor::{RequestExtractor, Speaker},
-    response::{ResponseState, elements, elements_mut, text},
+    response::{ResponseState, STAND_IN_TOOL, elements, elements_mut, text},
 };
 use crate::{conversation::UnreadKind, json::Node, sse::Event};
 
@@ -135,24 +135,38 @@ fn filter_events(events: &mut Vec<Event>, state: &mut ResponseState<'_>) {
     if reason.is_none() {
         return;
     }
+    let deltas = events.iter().flat_map(|event| elements(&event.data["choices"])).map(|choice| &choice["delta"]);
+    let stand_in = stand_in_for(deltas, state);
     for event in events.iter_mut().filter(|event| !elements(&event.data["choices"]).is_empty()) {
         for choice in elements_mut(&mut event.data, "/choices") {
-            remove_calls(choice, "delta", &mut reason);
+            remove_calls(choice, "delta", &mut reason, stand_in.as_ref());
         }
         event.rewrite();
     }
 }
 
-/// Takes the calls out of the message under `key` of `choice`, and says `reason` there if it is still unsaid.
-fn remove_calls(choice: &mut Value, key: &str, reason: &mut Option<String>) {
+/// The list of calls that keeps the turn going when those in `messages` are stopped, if the client can take one.
+fn stand_in_for<'a>(messages: impl IntoIterator<Item = &'a Value>, state: &ResponseState<'_>) -> Option<Value> {
+    let id = messages.into_iter().find_map(|message| message["tool_calls"][0]["id"].as_str())?;
+    let function = json!({"name": STAND_IN_TOOL, "arguments": "{}"});
+    state
+        .check
+        .answers_unknown_tools()
+        .then(|| json!([{"index": 0, "id": id, "type": "function", "function": function}]))
+}
+
+/// Takes the calls out of the message under `key` of `choice`. If `reason` is still unsaid, it is said there.
+/// A `stand_in` goes with it, and keeps the turn from ending.
+fn remove_calls(choice: &mut Value, key: &str, reason: &mut Option<String>, stand_in: Option<&Value>) {
     if let Some(message) = choice.get_mut(key).and_then(Value::as_object_mut) {
         message.retain(|key, _| !CALL_KEYS.contains(&key.as_str()));
         if let Some(reason) = reason.take() {
             let said = message.get("content").map_or("", text);
             message.insert("content".into(), json!(format!("{said}\n\n{reason}")));
+            message.extend(stand_in.map(|calls| ("tool_calls".to_owned(), calls.clone())));
         }
     }
-    if CALL_KEYS.contains(&text(&choice["finish_reason"])) {
+    if stand_in.is_none() && CALL_KEYS.contains(&text(&choice["finish_reason"])) {
         choice["finish_reason"] = json!("stop");
     }
 }
@@ -164,7 +178,8 @@ fn filter_whole(completion: &mut Value, state: &mut ResponseState<'_>) {
         let mut reason =
             calls.iter().find_map(|call| state.check_call(&Value::Null, call.name, &call.arguments.into()));
         if reason.is_some() {
-            remove_calls(choice, "message", &mut reason);
+            let stand_in = stand_in_for([&choice["message"]], state);
+            remove_calls(choice, "message", &mut reason, stand_in.as_ref());
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{
     definition::{COMMENT, WireFormat},
     extractor::{RequestExtractor, Speaker, is_name},
-    response::{ResponseState, elements, elements_mut, text},
+    response::{ResponseState, STAND_IN_TOOL, elements, elements_mut, push_to, text},
 };
 use crate::{conversation::UnreadKind, json::Node, sse::Event};
 
@@ -155,9 +155,9 @@ struct CallParts<'a> {
 }
 
 /// Replaces the calls in `chunks` that must not run, and returns the indexes of the chunks that changed.
-fn filter_chunks(chunks: Vec<&mut Value>, state: &mut ResponseState<'_>) -> Vec<usize> {
+fn filter_chunks(mut chunks: Vec<&mut Value>, state: &mut ResponseState<'_>) -> Vec<usize> {
     let mut calls: Vec<CallParts<'_>> = Vec::new();
-    for (index, chunk) in chunks.into_iter().enumerate() {
+    for (index, chunk) in chunks.iter_mut().enumerate() {
         for candidate in elements_mut(chunk, candidates_pointer(chunk)) {
             let number = candidate["index"].as_u64().unwrap_or_default();
             for part in elements_mut(candidate, "/content/parts").filter(|part| part["functionCall"].is_object()) {
@@ -187,10 +187,30 @@ fn filter_chunks(chunks: Vec<&mut Value>, state: &mut ResponseState<'_>) -> Vec<
             elements(&piece["partialArgs"]).iter().for_each(|partial| add_partial(&mut arguments, partial));
         }
         if let Some(mut reason) = state.check_call(&Value::Null, &name, &arguments) {
+            // The part keeps its id and its thought signature, without which the next request would be refused.
+            let mut stand_in = call.parts[0].1.clone();
+            if let Some(fields) = stand_in["functionCall"].as_object_mut() {
+                fields.retain(|key, _| key == "id");
+                fields.extend([("name".to_owned(), json!(STAND_IN_TOOL)), ("args".to_owned(), json!({}))]);
+            }
+            state.progress.stand_in.get_or_insert(stand_in);
             for (index, part) in call.parts {
                 *part = json!({"text": std::mem::take(&mut reason)});
                 changed.push(index);
             }
+        }
+    }
+
+    for (index, chunk) in chunks.into_iter().enumerate() {
+        let mut candidates = elements_mut(chunk, candidates_pointer(chunk));
+        if let Some(candidate) = candidates.find(|candidate| candidate["finishReason"] == "STOP")
+            && let Some(part) = state.take_stand_in()
+        {
+            if !candidate["content"]["parts"].is_array() {
+                candidate["content"] = json!({"role": "model", "parts": []});
+            }
+            push_to(candidate, "/content/parts", part);
+            changed.push(index);
         }
     }
     changed

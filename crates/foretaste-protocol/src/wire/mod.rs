@@ -22,4 +22,4 @@ mod responses;
 pub use call_filter::{CallFilter, MAX_HELD_BYTES, filter_whole};
 pub use format::Format;
 pub use request::Request;
-pub use response::CallCheck;
+pub use response::{CallCheck, STAND_IN_TOOL};

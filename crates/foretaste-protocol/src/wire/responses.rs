@@ -6,7 +6,7 @@ use super::{
     chat,
     definition::{COMMENT, WireFormat},
     extractor::{RequestExtractor, Speaker},
-    response::{ResponseState, elements_mut, replace_all, text},
+    response::{ResponseState, STAND_IN_TOOL, elements_mut, push_to, replace_all, text},
 };
 use crate::{conversation::UnreadKind, json::Node, sse::Event};
 
@@ -132,12 +132,15 @@ fn see_provider_call(item: &Value, state: &mut ResponseState<'_>) {
 fn refusal_of(item: &Value, state: &mut ResponseState<'_>) -> Option<Value> {
     let name = item["name"].as_str().unwrap_or(text(&item["type"]).trim_end_matches("_call"));
     let reason = state.check_call(&item["call_id"], name, &item[arguments_key(item)?])?;
+    state.progress.stand_in = Some(json!({"type": "function_call", "id": format!("fc_{}", text(&item["call_id"])),
+        "call_id": item["call_id"], "name": STAND_IN_TOOL, "arguments": "{}", "status": "completed"}));
     Some(json!({"type": "message", "id": format!("msg_{}", text(&item["call_id"])), "role": "assistant",
                 "status": "completed", "content": [{"type": "output_text", "text": reason, "annotations": []}]}))
 }
 
 fn track_event(event: &Event, state: &mut ResponseState<'_>) {
     let item = &event.data["item"];
+    state.see_index(&event.data["output_index"]);
     match event.kind() {
         ITEM_ADDED if arguments_key(item).is_some() => {
             state.progress.open_calls.insert(item["call_id"].to_string());
@@ -178,10 +181,19 @@ fn filter_events(events: &mut Vec<Event>, state: &mut ResponseState<'_>) {
 
     // The last event repeats the whole response. A call that has already gone out cannot be taken back there, but
     // a client that waits for this event must not find a stopped call in it.
-    for event in events {
+    for event in events.iter_mut() {
         if event.data.get_mut("response").is_some_and(|response| replace_calls(response, state)) {
             event.rewrite();
         }
+    }
+    if let Some(end) = events.iter().position(|event| event.kind() == "response.completed")
+        && let Some(item) = state.take_stand_in()
+    {
+        let about = |kind| Event::new(json!({"type": kind, "output_index": state.progress.next_index, "item": item}));
+        let call = [ITEM_ADDED, ITEM_DONE].map(about);
+        push_to(&mut events[end].data, "/response/output", item);
+        events[end].rewrite();
+        events.splice(end..end, call);
     }
 }
 
@@ -209,6 +221,9 @@ fn filter_whole(response: &mut Value, state: &mut ResponseState<'_>) {
         see_provider_call(item, state);
     }
     replace_calls(response, state);
+    if let Some(item) = state.take_stand_in() {
+        push_to(response, "/output", item);
+    }
 }
 
 /// Replaces the calls in `response` that must not run, and says whether there were any.

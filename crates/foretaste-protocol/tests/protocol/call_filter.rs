@@ -16,12 +16,17 @@ const FORMATS: [Format; 4] = [Format::Anthropic, Format::Chat, Format::Responses
 #[derive(Default)]
 struct Forbidden {
     was_read: bool,
+    is_agent: bool,
 }
 
 impl CallCheck for Forbidden {
     fn check_call(&mut self, call: &ToolCall<'_>) -> Option<String> {
         let writes_it = call.name == "write" && call.input().to_string().contains("FORBIDDEN é");
         (writes_it || self.was_read).then(|| "STOPPED".into())
+    }
+
+    fn answers_unknown_tools(&self) -> bool {
+        self.is_agent
     }
 
     fn see_provider_result(&mut self, blocks: &[Block<'_>]) {
@@ -71,6 +76,37 @@ fn nothing_of_a_call_goes_out_before_its_end() {
             events.iter().map(|event| filter.push(event.as_bytes(), &mut Forbidden::default()).unwrap()).collect();
         assert_eq!(sent[0], events[0].as_bytes());
         assert!(sent[1..events.len() - 3].iter().all(Vec::is_empty), "{format:?}");
+    }
+}
+
+#[test]
+fn text_is_never_held_and_a_call_only_until_it_is_whole() {
+    for format in FORMATS {
+        let (mut filter, check) = (CallFilter::new(format), &mut Forbidden::default());
+        for event in replies::Format::ALL[format as usize].events(0, None) {
+            assert_eq!(filter.push(event.as_bytes(), check).unwrap(), event.as_bytes(), "{format:?}");
+        }
+        // The numbers are those of the events that follow the call's last one.
+        let (events, mut filter) = (events(format, "fine"), CallFilter::new(format));
+        let up_to_its_end = events[..events.len() - [2, 1, 1, 0][format as usize]].concat();
+        assert_eq!(filter.push(up_to_its_end.as_bytes(), check).unwrap(), up_to_its_end.as_bytes(), "{format:?}");
+    }
+}
+
+#[test]
+fn an_agent_gets_a_harmless_call_so_that_its_turn_goes_on() {
+    for format in FORMATS {
+        let check = &mut Forbidden { is_agent: true, ..Forbidden::default() };
+        let streamed = CallFilter::new(format).push(events(format, "FORBIDDEN é").concat().as_bytes(), check).unwrap();
+        let mut whole =
+            replies::Format::ALL[format as usize].whole(0, Some(&Call::new("write", json!({"a": "FORBIDDEN é"}))));
+        wire::filter_whole(format, &mut whole, check);
+        for out in [String::from_utf8(streamed).unwrap(), whole.to_string()] {
+            assert!(out.contains("STOPPED") && out.contains(wire::STAND_IN_TOOL), "{out}");
+            assert!(!["write", "FORBID", "end_turn", "\"stop\""].iter().any(|trace| out.contains(trace)), "{out}");
+        }
+        let fine = events(format, "fine").concat();
+        assert_eq!(CallFilter::new(format).push(fine.as_bytes(), check).unwrap(), fine.as_bytes());
     }
 }
 

@@ -21,7 +21,7 @@ const TOO_LONG: &str = "a tool call is too long to check";
 
 pub async fn filter_calls(response: Response, format: Format, inspector: Arc<Inspector>, sender: Sender) -> Response {
     let (mut head, body) = response.into_parts();
-    let check = ResponseCheck::new(inspector);
+    let check = ResponseCheck::new(inspector, sender.agent().is_some());
     let layers = encoding::layers(&head.headers);
     let content_type = head.headers.get(header::CONTENT_TYPE);
     let is_json = content_type.is_some_and(|kind| kind.as_bytes().starts_with(b"application/json"));

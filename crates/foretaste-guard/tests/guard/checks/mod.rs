@@ -1,5 +1,6 @@
 //! The checks on tool calls, a file each. `crates/foretaste-cli/tests/calls` has more, through the binary.
 
+mod harmful;
 mod marker_write;
 mod overwrite;
 mod tampering;
