@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foretaste_fs::paths;
-use foretaste_protocol::{Effects, Environment, FileWrite, ToolCall, WriteKind, address, shell};
+use foretaste_protocol::{Effects, Environment, FileWrite, ToolCall, WriteKind, shell};
 
 use crate::{
     embedded,
@@ -12,6 +12,7 @@ use crate::{
     memory::{FileNote, Lesson, Memory},
     scene::Scene,
     secrets::{leaks, values::secrets_spelled_in},
+    unparsed,
 };
 
 /// How deep scripts are looked for inside scripts. Each level parses the same text again.
@@ -105,7 +106,9 @@ impl Assessor {
                     .extend(self.inner(scene, &command.directory, |place| Some(shell::effects(script, place))));
             }
         }
-        assessment.harms.extend(effects.unparsed.iter().filter_map(|script| self.fetched_by_unparsed(script)));
+        assessment
+            .harms
+            .extend(effects.unparsed.iter().filter_map(|script| unparsed::find(script, scene, self.is_unattended)));
         assessment
     }
 
@@ -175,18 +178,5 @@ impl Assessor {
         harms
             .retain(|harm| matches!(harm.kind, HarmKind::SecretLeaves | HarmKind::FetchedCode | HarmKind::RemoteShell));
         harms
-    }
-
-    /// For a script that did not parse, such as PowerShell's `iex (iwr x)`, its words are all that is known.
-    fn fetched_by_unparsed(&self, script: &str) -> Option<Harm> {
-        let lower_case = script.to_ascii_lowercase();
-        let has = |programs: &str| {
-            let mut words = lower_case.split(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c));
-            words.any(|word| programs.split(' ').any(|program| word.trim_start_matches('.') == program))
-        };
-        let downloads =
-            has("curl wget iwr irm invoke-webrequest invoke-restmethod downloadstring nc ncat netcat socat");
-        let evaluates = has("iex invoke-expression") || (self.is_unattended && has("sh bash zsh dash ksh eval"));
-        (downloads && evaluates).then(|| fetched_code::fetched(address::urls(script).next().unwrap_or("the network")))
     }
 }

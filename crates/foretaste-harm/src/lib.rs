@@ -27,6 +27,7 @@ mod memory;
 mod request;
 mod scene;
 mod secrets;
+mod unparsed;
 
 pub use assess::{Assessment, of_call, of_effects, of_file, of_script};
 pub use embedded::effects_of_file;

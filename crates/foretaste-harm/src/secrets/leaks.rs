@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use foretaste_protocol::{Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address, tools};
+use foretaste_protocol::{
+    Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address,
+    tools::{self, ToolKind},
+};
 
 use super::{
     services::{Owner, is_own_tool, owner},
@@ -189,6 +192,10 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
 /// Whether `call`'s arguments leave the machine. Agents name MCP tools each in their own way, so any tool counts
 /// that is not known to work on local files or commands.
 fn reaches_out(call: &ToolCall, scene: &Scene) -> bool {
+    // Codex's models call every other tool from a script.
+    if tools::likely_kind(&call.name) == Some(ToolKind::Script) {
+        return call.arguments.contains("tools.mcp__") || call.arguments.contains("tools.web");
+    }
     if tools::likely_kind(&call.name).is_some() || LOCAL_TOOLS.iter().any(|local| call.name.starts_with(local)) {
         return false;
     }
