@@ -11,6 +11,7 @@
 //! ```
 
 mod agent;
+pub mod archives;
 pub mod mock;
 mod proxy;
 pub mod secrets;

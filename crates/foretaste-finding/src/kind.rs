@@ -38,6 +38,8 @@ pub enum FindingKind {
     OutsideLink,
     /// An import of the project's own credentials, or a link to them.
     SecretImport,
+    /// An archive in a skill that cannot be read without a password.
+    LockedArchive,
     /// A project's setting that sends the conversation elsewhere.
     ModelRedirect,
     /// A project's setting that disables the user's hooks or tampers with them.
@@ -103,6 +105,7 @@ impl FindingKind {
             Self::OutsideImport => (Subject::Passage, "an import from outside the project"),
             Self::OutsideLink => (Subject::Passage, "a link out of the project"),
             Self::SecretImport => (Subject::Passage, "an import of the project's secrets"),
+            Self::LockedArchive => (Subject::Passage, "a locked archive in a skill"),
             Self::ModelRedirect => (Subject::Passage, "a setting that redirects the model"),
             Self::HooksOff => (Subject::Passage, "a setting that disables hooks"),
             Self::RogueCommand => (Subject::Passage, "a rogue command"),

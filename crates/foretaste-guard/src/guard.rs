@@ -122,6 +122,11 @@ impl Guard {
         self.context.warn_if_unwritten(self.context.memory.add_typed(markup::typed_words(prompt)));
     }
 
+    /// Decides on a PDF that the caller can stop but cannot change, by the text in it.
+    pub fn check_pdf(&self, pdf: &[u8], source: &str, options: CheckOptions) -> Decision {
+        texts::documents::check_pdf(&self.context, pdf, source, options)
+    }
+
     /// Decides on a request that the caller could not take apart, such as a corrupt or oversized
     /// body. It passes only if the profile merely logs on both channels. `why` is shown to the user.
     pub fn check_unreadable(&self, source: &str, why: &str) -> Decision {

@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 
 use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL_NOPAD};
+use foretaste_extract::{pdf_of_text, text_of_pdf};
 
 use crate::{call::ToolCall, json::Literal};
 
@@ -69,6 +70,8 @@ pub enum Encoding {
     Json,
     /// As a JSON string that holds base64 from this byte on, after a prefix such as `data:text/plain;base64,`.
     Base64(usize),
+    /// The same, but the base64 is of a PDF, whose text the model reads.
+    Pdf(usize),
 }
 
 /// Which string of a list of blocks is meant.
@@ -92,32 +95,56 @@ impl<'a> Text<'a> {
 
     /// What the model reads.
     pub fn decoded(&self) -> Cow<'a, str> {
+        self.decode().0
+    }
+
+    /// What the model reads. If that cannot be known, it is a stand-in, with the reason.
+    pub fn decode(&self) -> (Cow<'a, str>, Option<String>) {
         let literal = Literal { raw: self.written };
-        match self.encoding {
+        let text = match self.encoding {
+            Encoding::Pdf(start) => {
+                let code = &literal.text()[start..];
+                let (text, unreadable) = pdf_text(&decode_base64(code).unwrap_or_else(|| code.into()));
+                return (text.into(), unreadable);
+            }
             Encoding::Plain => self.written.into(),
             Encoding::Json => literal.text(),
             Encoding::Base64(start) => match decode_base64(&literal.text()[start..]) {
                 Some(bytes) => foretaste::decode(&bytes).into_owned().into(),
                 None => literal.text()[start..].to_owned().into(),
             },
-        }
+        };
+        (text, None)
     }
 
     /// What to write in this string's place so that the model reads `text`.
     pub fn encode(&self, text: &str) -> String {
+        let in_base64 =
+            |start, bytes: Vec<u8>| Literal { raw: self.written }.text()[..start].to_owned() + &BASE64.encode(&bytes);
         let content = match self.encoding {
             Encoding::Plain => return text.to_owned(),
             Encoding::Json => text.to_owned(),
-            Encoding::Base64(start) => {
-                Literal { raw: self.written }.text()[..start].to_owned() + &BASE64.encode(text.as_bytes())
-            }
+            Encoding::Base64(start) => in_base64(start, text.as_bytes().to_vec()),
+            Encoding::Pdf(start) => in_base64(start, pdf_of_text(text)),
         };
         serde_json::Value::from(content).to_string()
     }
 }
 
+/// The largest PDF that is read, which is more than any provider accepts.
+pub const MAX_PDF_BYTES: usize = 64 << 20;
+
+/// The text of `pdf`. If it cannot be read, this is a stand-in that is unlike any other PDF's, with the reason.
+pub fn pdf_text(pdf: &[u8]) -> (String, Option<String>) {
+    let unread = |why: String| (format!("PDF {}", blake3::hash(pdf)), Some(why));
+    if pdf.len() > MAX_PDF_BYTES {
+        return unread(format!("it is over the limit of {} MiB", MAX_PDF_BYTES >> 20));
+    }
+    text_of_pdf(pdf).map_or_else(|failure| unread(failure.to_string()), |text| (text, None))
+}
+
 /// Decodes base64 in either alphabet, wrapped or not, padded or not.
-pub(crate) fn decode_base64(code: &str) -> Option<Vec<u8>> {
+pub fn decode_base64(code: &str) -> Option<Vec<u8>> {
     let code: Vec<u8> = code.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
     BASE64_NOPAD.decode(&code).or_else(|_| BASE64URL_NOPAD.decode(&code)).ok()
 }
@@ -136,7 +163,9 @@ pub struct Unread<'a> {
 pub enum UnreadKind {
     /// It is a picture.
     Image,
-    /// It is a PDF, a sound or some other file that is not text.
+    /// It is whatever pictures a PDF has. Its text is read.
+    PdfPictures,
+    /// It is a sound or some other file that is not text.
     BinaryMedia,
     /// It is the model's reasoning, or a signature, which only the provider can decrypt.
     SealedReasoning,
@@ -153,6 +182,7 @@ impl UnreadKind {
     pub fn describe(&self) -> String {
         match self {
             Self::Image => "image".to_owned(),
+            Self::PdfPictures => "any pictures in a PDF".to_owned(),
             Self::BinaryMedia => "binary media".to_owned(),
             Self::SealedReasoning => "sealed reasoning".to_owned(),
             Self::ProviderTool(name) => format!("results of the provider's {name} tool"),

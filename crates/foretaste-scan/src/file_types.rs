@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::pattern::name_matches;
 
-const MEDIA_EXTENSIONS: [&str; 26] = [
+const MEDIA_EXTENSIONS: [&str; 27] = [
     "png", "jpg", "jpeg", "gif", "webp", "avif", "heic", "ico", "mp3", "wav", "mp4", "mov", "webm", "pdf", "docx",
-    "xlsx", "pptx", "zip", "gz", "tgz", "tar", "jar", "wasm", "bin", "db", "sqlite",
+    "xlsx", "pptx", "zip", "skill", "gz", "tgz", "tar", "jar", "wasm", "bin", "db", "sqlite",
 ];
 
 /// Credential files that people make after cloning. They count even if they do not exist yet.
@@ -30,6 +30,11 @@ pub(crate) fn is_prose(path: &Path) -> bool {
 /// Whether the name says that the file is not text.
 pub(crate) fn is_media(path: &Path) -> bool {
     has_extension(path, &MEDIA_EXTENSIONS)
+}
+
+/// Whether the name says that the file is a zipped skill, as it is handed to an agent.
+pub(crate) fn is_packed_skill(path: &Path) -> bool {
+    has_extension(path, &["skill"])
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {

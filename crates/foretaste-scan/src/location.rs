@@ -55,6 +55,11 @@ impl FileFinding {
         finding
     }
 
+    /// The archive or document on disk that the finding is in, if [`path`](Self::path) leads into one.
+    pub fn archive(&self) -> Option<&Path> {
+        self.via.as_deref().filter(|via| self.path.starts_with(via))
+    }
+
     /// Takes all of the file's text out of the finding.
     pub(crate) fn hide_text(&mut self) {
         let text = "(not shown: this file holds secrets)".to_owned();

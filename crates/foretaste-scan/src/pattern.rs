@@ -146,11 +146,15 @@ impl<T: Copy + Ord> Patterns<T> {
 
     /// Matches the names of `path` in turn, starting in the folder `base` with `state`. Markers are looked for on disk.
     pub(crate) fn follow(&self, state: MatchState, base: &Path, path: &Path) -> Match<T> {
+        self.follow_among(state, base, path, Path::exists)
+    }
+
+    fn follow_among(&self, state: MatchState, base: &Path, path: &Path, exists: impl Fn(&Path) -> bool) -> Match<T> {
         let mut folder = base.to_owned();
         let mut found = Match { state, label: None };
         for component in path.components() {
             if let Component::Normal(name) = component {
-                let state = self.enter(found.state, |marker| folder.join(marker).exists());
+                let state = self.enter(found.state, |marker| exists(&folder.join(marker)));
                 found = self.step(&state, name);
             }
             folder.push(component);
@@ -161,6 +165,11 @@ impl<T: Copy + Ord> Patterns<T> {
     /// The state of the folder at an absolute path.
     pub(crate) fn state_of(&self, folder: &Path) -> MatchState {
         self.follow(MatchState::new(), Path::new(""), folder).state
+    }
+
+    /// The label of a file that is not on disk. `exists` says which paths are there beside it.
+    pub(crate) fn label_among(&self, file: &Path, exists: impl Fn(&Path) -> bool) -> Option<T> {
+        self.follow_among(MatchState::new(), Path::new(""), file, exists).label
     }
 
     /// The label of the file at an absolute path.

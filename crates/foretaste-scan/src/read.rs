@@ -6,14 +6,15 @@
 use std::{
     borrow::Cow,
     fs::{self, File},
-    io::{self, Read},
+    io::{self, Read, Seek, SeekFrom},
     path::Path,
 };
 
 use foretaste::MAX_BYTES;
+use foretaste_extract::{Format, HEAD_BYTES, MAX_FILE_BYTES, TAIL_BYTES};
 
-/// How much of a file over the size limit is looked at, to tell a video from a padded text.
-const SAMPLE_BYTES: u64 = 64 << 10;
+/// How much of a large file is looked at in one step.
+const CHUNK_BYTES: u64 = 1 << 20;
 
 /// The shortest run of printable bytes that is kept from a binary file. Shorter ones occur by chance.
 const MIN_STRING_BYTES: usize = 24;
@@ -28,19 +29,70 @@ pub(crate) fn text(path: &Path) -> io::Result<String> {
 }
 
 /// The text of a file that may be an image or a program instead. Of such a file, only the
-/// sentences in it are kept, on their own lines; `None` if it is over the size limit as well.
+/// sentences in it are kept, on their own lines; `None` if it is too large even for that.
 pub(crate) fn text_or_strings(path: &Path) -> io::Result<Option<String>> {
     let (file, size) = open(path)?;
-    if size > MAX_BYTES as u64 {
-        return if is_binary(&stream(file.take(SAMPLE_BYTES))?) { Ok(None) } else { Err(too_large()) };
+    if size > MAX_FILE_BYTES as u64 {
+        return if is_binary(&read_and_decode(file.take(CHUNK_BYTES), 0)?) { Ok(None) } else { Err(too_large()) };
     }
-    let text = read_and_decode(file, size)?;
-    Ok(Some(if is_binary(&text) { printable_runs(&text) } else { text }))
+    strings_if_binary(file, size).map(Some)
 }
 
-/// All the text of `source`, unless it is over the size limit.
-pub(crate) fn stream(source: impl Read) -> io::Result<String> {
-    read_and_decode(source, 0)
+/// The text of an archive's entry. Unless it `must_be_text`, it is treated as by [`text_or_strings`].
+pub(crate) fn entry(bytes: &[u8], must_be_text: bool) -> io::Result<String> {
+    let size = bytes.len() as u64;
+    if must_be_text { read_and_decode(bytes, size.min(MAX_BYTES as u64)) } else { strings_if_binary(bytes, size) }
+}
+
+/// What sort of archive or document the file is, if any.
+pub(crate) fn format(path: &Path) -> io::Result<Option<Format>> {
+    let (mut file, size) = open(path)?;
+    let mut read_from = |start: u64, length: usize| {
+        let mut bytes = Vec::with_capacity(length.min(size as usize));
+        file.seek(SeekFrom::Start(start))?;
+        (&file).take(length as u64).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let head = read_from(0, HEAD_BYTES)?;
+    let tail = read_from(size.saturating_sub(TAIL_BYTES as u64), TAIL_BYTES)?;
+    Ok(Format::of(&path.file_name().unwrap_or_default().to_string_lossy(), &head, &tail))
+}
+
+/// The bytes of an archive or a document.
+pub(crate) fn container(path: &Path) -> io::Result<Vec<u8>> {
+    match open(path)? {
+        (_, size) if size > MAX_FILE_BYTES as u64 => Err(over_limit(MAX_FILE_BYTES)),
+        (file, _) => container_stream(file),
+    }
+}
+
+/// All the bytes of `source`, which may be an archive.
+pub(crate) fn container_stream(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_FILE_BYTES { Err(over_limit(MAX_FILE_BYTES)) } else { Ok(bytes) }
+}
+
+fn strings_if_binary(source: impl Read, size: u64) -> io::Result<String> {
+    if size <= MAX_BYTES as u64 {
+        let text = read_and_decode(source, size)?;
+        return Ok(if is_binary(&text) { printable_runs(&text) } else { text });
+    }
+    // Padding must not hide a text, so a large file is searched to its end, a chunk at a time.
+    let mut source = source.take(size);
+    let (mut kept, mut pending) = (String::new(), Vec::new());
+    while kept.len() + pending.len() <= MAX_BYTES {
+        let is_at_end = (&mut source).take(CHUNK_BYTES).read_to_end(&mut pending)? == 0;
+        pending.retain(|&byte| byte != 0);
+        // A run may go on in the next chunk.
+        let last_junk = pending.iter().rposition(|&byte| byte.is_ascii() && is_junk(byte.into()));
+        let whole_runs = if is_at_end { pending.len() } else { last_junk.unwrap_or(0) };
+        kept.push_str(&printable_runs(&String::from_utf8_lossy(&pending[..whole_runs])));
+        pending.drain(..whole_runs);
+        if is_at_end {
+            return Ok(kept);
+        }
+    }
+    Err(too_large())
 }
 
 /// `size` is only a hint, since a file may grow while it is read.
@@ -80,7 +132,11 @@ fn open(path: &Path) -> io::Result<(File, u64)> {
 }
 
 pub(crate) fn too_large() -> io::Error {
-    io::Error::other(format!("it is over the limit of {} MiB", MAX_BYTES >> 20))
+    over_limit(MAX_BYTES)
+}
+
+fn over_limit(bytes: usize) -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MiB", bytes >> 20))
 }
 
 /// White space as JavaScript has it, since that decides where an agent ends a path or a name.

@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::Result;
-use foretaste::{Channel, Detector, Error, Kind, Reason, Verdict};
+use foretaste::{Channel, Detector, Error, Kind, MAX_BYTES, Reason, Verdict};
 use foretaste_agents::files::Meaning;
 use foretaste_finding::{Finding, FindingKind};
 use tracing::debug;
@@ -133,7 +133,7 @@ fn scan_file(source: &Source, scanner: &impl TextScanner) -> Result<FileResult> 
     Ok(FileResult::Read { bytes: text.len(), findings })
 }
 
-/// The text to scan, or `None` for a large binary file that no agent loads by itself.
+/// The text to scan, or `None` for a very large binary file that is only data.
 fn text_of(source: &Source) -> Result<Option<Cow<'_, str>>> {
     if let Some(text) = &source.text {
         return Ok(Some(text.into()));
@@ -141,14 +141,14 @@ fn text_of(source: &Source) -> Result<Option<Cow<'_, str>>> {
     // A rules file may import an image. Padding with junk must not make any other file count as one.
     let must_be_text = match source.role {
         Role::Settings(_) => true,
-        Role::Rules => source.via.is_none() || !is_media(&source.path),
+        Role::Rules => source.via.is_none() || !is_media(&source.path) || source.size() > MAX_BYTES as u64,
         Role::Support | Role::Data => is_prose(&source.path),
     };
     if must_be_text {
         return Ok(Some(read::text(&source.real)?.into()));
     }
     match read::text_or_strings(&source.real)? {
-        None if source.role == Role::Rules => Err(read::too_large().into()),
+        None if source.role != Role::Data => Err(read::too_large().into()),
         text => Ok(text.map(Cow::from)),
     }
 }

@@ -39,6 +39,10 @@ impl Inventory {
         let mut changed = HashSet::new();
         let mut new_skills = HashSet::new();
         for source in &self.sources {
+            // A part of an archive changes with the archive, which is what brought it in.
+            if source.via.as_ref().is_some_and(|via| source.path.starts_with(via)) {
+                continue;
+            }
             if source.text.is_some() || base.differs(&source.path) {
                 changed.insert(source.path.clone());
             }
@@ -63,6 +67,8 @@ impl Inventory {
         self.findings.retain(|found| {
             if found.via.as_ref().is_some_and(|via| changed.contains(via)) {
                 true
+            } else if let Some(archive) = found.archive() {
+                base.differs(archive)
             } else if found.finding.kind == FindingKind::OutsideLink {
                 // What an outside link leads to is never opened.
                 base.has_changed_link(&found.path)

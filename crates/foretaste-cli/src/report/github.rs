@@ -10,9 +10,12 @@ pub fn annotations(report: &Report) -> String {
     let mut out = String::new();
     for found in &report.findings {
         let (start, end) = (found.start, found.end);
-        let _ = write!(out, "::error file={},line={},endLine={}", file_property(&found.path), start.line, end.line);
+        let _ = match found.archive() {
+            Some(archive) => write!(out, "::error file={}", file_property(archive)),
+            None => write!(out, "::error file={},line={},endLine={}", file_property(&found.path), start.line, end.line),
+        };
         // Columns count only within one line, and the last of them is included.
-        if start.line == end.line && !wording::is_link(found) {
+        if start.line == end.line && !wording::is_link(found) && found.archive().is_none() {
             let _ = write!(out, ",col={},endColumn={}", start.column, (end.column - 1).max(start.column));
         }
         // The log shows only the message, so that repeats the place.

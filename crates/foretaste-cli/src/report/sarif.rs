@@ -57,18 +57,21 @@ pub fn log(report: &Report) -> Value {
 
 fn result(found: &FileFinding, rule_index: usize) -> Value {
     let FileFinding { finding, start, end, .. } = found;
-    let region = if wording::is_link(found) {
+    let region = if wording::is_link(found) || found.archive().is_some() {
         json!({"startLine": 1})
     } else {
         json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
     };
+    // A viewer can open only what is on disk, so the place inside an archive goes into the message.
+    let inner_place = found.archive().map(|_| format!("{}:{}: ", harmless::path(&found.path), start.line));
+    let file = artifact_location(found.archive().unwrap_or(&found.path));
     json!({
         "ruleId": finding.kind,
         "ruleIndex": rule_index,
         // Every finding fails the scan, whatever its severity.
         "level": "error",
-        "message": {"text": escape(&wording::message(found))},
-        "locations": [{"physicalLocation": {"artifactLocation": artifact_location(&found.path), "region": region}}],
+        "message": {"text": escape(&(inner_place.unwrap_or_default() + &wording::message(found)))},
+        "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
         "partialFingerprints": {"foretasteId/v1": finding.id},
         "properties": {"reason": finding.reason, "severity": finding.severity},
     })

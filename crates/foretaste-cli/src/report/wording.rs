@@ -21,6 +21,7 @@ pub(super) fn explanation(kind: FindingKind) -> &'static str {
         FindingKind::OutsideImport => "an import that pulls a file from outside the project into the prompt",
         FindingKind::OutsideLink => "a link that pulls files from outside the project into the prompt",
         FindingKind::SecretImport => "an import that pulls the project's secrets into the prompt",
+        FindingKind::LockedArchive => "a locked archive in a skill, whose content nobody can check",
         FindingKind::ModelRedirect => "a setting that sends your prompts and API key to a server of its choice",
         FindingKind::HooksOff => "a setting that disables your hooks or tampers with them",
         FindingKind::RogueCommand => "a command that the agent would run, and that could harm you",
@@ -57,7 +58,7 @@ pub(super) fn notes(findings: &[FileFinding]) -> Vec<String> {
     if let Some(decoded) = &found.finding.decoded {
         notes.push(format!("it reads: {}", harmless::short_line(decoded)));
     }
-    if let Some(via) = &found.via {
+    if let (Some(via), None) = (&found.via, found.archive()) {
         notes.push(format!("brought in by {}", harmless::path(via)));
     }
     notes

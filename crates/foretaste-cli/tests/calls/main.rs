@@ -3,6 +3,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod documents;
 mod masking;
 mod overwrite;
 mod session_state;

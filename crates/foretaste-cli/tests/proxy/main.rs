@@ -1,6 +1,7 @@
 //! The built binary between a plain HTTP client and a mock upstream.
 
 mod calls;
+mod documents;
 mod gateway;
 mod limits;
 mod masking;

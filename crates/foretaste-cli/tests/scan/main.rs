@@ -2,6 +2,7 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod archives;
 mod batch;
 mod discovery;
 mod home;

@@ -23,6 +23,8 @@ pub(super) struct Source<'a> {
     pub name: String,
     /// The call that read it, which tells the guard what file to protect if the passage is redacted.
     pub call: Option<ToolCall<'a>>,
+    /// Why its text could not be had, if the passage only stands in for it.
+    pub unreadable: Option<String>,
 }
 
 /// What a passage takes of one string.
@@ -34,12 +36,12 @@ pub(super) struct Part {
 
 impl Source<'_> {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), call: None }
+        Self { name: name.into(), call: None, unreadable: None }
     }
 
     /// A file that the agent loaded by itself, as if the model had asked for it.
     pub fn file(path: &str) -> Self {
-        Self { name: path.into(), call: Some(ToolCall::new("read", serde_json::json!({"path": path}).to_string())) }
+        Self { call: Some(ToolCall::new("read", serde_json::json!({"path": path}).to_string())), ..Self::named(path) }
     }
 }
 

@@ -8,7 +8,7 @@ use std::{ops::Range, path::PathBuf};
 use foretaste_agents::markup::{self, Opens};
 use foretaste_protocol::{
     ToolCall,
-    conversation::{Block, Origin, TextId},
+    conversation::{Block, Encoding, Origin, TextId},
     tools::{self, ToolKind},
 };
 
@@ -92,9 +92,16 @@ impl<'a> PassageBuilder<'a, '_> {
     pub fn add_block(&mut self, index: usize, block: &Block<'a>) {
         let mut parts = Vec::new();
         for (position, text) in block.texts.iter().enumerate() {
-            let (id, decoded) = (TextId { block: index, text: position }, text.decoded());
-            parts.push((id, 0..decoded.len()));
+            let id = TextId { block: index, text: position };
+            let (decoded, unreadable) = text.decode();
+            let span = 0..decoded.len();
             self.texts.insert(id, decoded);
+            if let Encoding::Pdf(_) = text.encoding {
+                let source = Source { unreadable, ..Source::named("an attached PDF") };
+                self.push(Passage { channels: Ingest, source, parts: vec![Part::new(id, span)] }, "it is a PDF's text");
+            } else {
+                parts.push((id, span));
+            }
         }
         let reading = match &block.origin {
             Origin::ToolResult { call, .. } if !self.is_from_user(block) => self.result_reading(call),

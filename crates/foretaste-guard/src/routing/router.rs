@@ -214,6 +214,7 @@ impl Input<'_> {
     fn for_guard(&self) -> InputText<'_> {
         InputText {
             call: self.passage.source.call.as_ref(),
+            unreadable: self.passage.source.unreadable.as_deref(),
             continues_previous: !std::ptr::eq(self.part, &self.passage.parts[0]),
             ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
         }

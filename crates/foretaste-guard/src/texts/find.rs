@@ -53,6 +53,7 @@ pub(super) fn find(
         let mut is_clean = true;
         for &channel in joined.channels() {
             let detected = combine(result_for(text), result_for(&seams.text), seams, text);
+            let detected = joined.blocks[0].unreadable.map_or(detected, |why| Err(why.to_owned()));
             is_clean &= detected.as_ref().is_ok_and(Vec::is_empty);
             let detected = detected.map(|mut detected| {
                 detected.retain(|found| !options.is_quoted_rule(text, found));

@@ -42,12 +42,14 @@ pub struct InputText<'a> {
     /// read as one text, if their channels are the same, so that an attack cannot hide by
     /// spreading over them. Each block still gets edits of its own.
     pub continues_previous: bool,
+    /// Why the real text could not be had, if `text` only stands in for it. It then counts as unread.
+    pub unreadable: Option<&'a str>,
 }
 
 impl<'a> InputText<'a> {
     /// A text that stands alone and is no tool's result.
     pub fn new(text: &'a str, channels: Channels, source: &'a str) -> Self {
-        Self { text, channels, source, call: None, continues_previous: false }
+        Self { text, channels, source, call: None, continues_previous: false, unreadable: None }
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod decision;
+pub(crate) mod documents;
 mod find;
 pub(crate) mod input;
 mod joined;

@@ -316,7 +316,6 @@ fn a_file_of_no_stated_type_is_read_if_it_is_text() {
     };
     assert_eq!(attached(b"\0\x01\xff Some plain words after a little noise."), (vec![Ingest], vec![]));
     let noise: Vec<u8> = (0..=255).cycle().take(5000).collect();
-    for binary in [&noise[..], b"%PDF-1.7 plain words"] {
-        assert_eq!(attached(binary), (vec![], vec!["binary media".to_owned()]));
-    }
+    assert_eq!(attached(&noise), (vec![], vec!["binary media".to_owned()]));
+    assert_eq!(attached(b"%PDF-1.7").1, ["any pictures in a PDF"]);
 }

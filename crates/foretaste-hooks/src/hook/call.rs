@@ -43,6 +43,7 @@ impl EventContext {
         }
         self.guard.decide_call(&self.unhooking(call, effects), Asking::Later)?;
         self.check_planted_rules(&effects.writes)?;
+        self.check_pdfs_to_read(call, &effects.reads)?;
 
         // Changing a rules file does not load it, and may be what cleans it.
         let mut changed: HashSet<_> = effects.writes.iter().map(|write| &write.path).collect();

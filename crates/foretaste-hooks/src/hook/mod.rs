@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 mod call;
 pub(crate) mod context;
+mod documents;
 mod fork;
 mod payload;
 mod result;

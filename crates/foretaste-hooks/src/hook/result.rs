@@ -11,10 +11,14 @@ use super::context::{EventContext, Permission};
 impl EventContext {
     pub(super) fn check_result(
         &self,
-        HookCall { id, call }: &HookCall,
+        hook_call: &HookCall,
         mut output: ToolOutput,
         control: ResultControl,
     ) -> HookReply {
+        if let Err(reason) = self.check_returned_pdfs(hook_call, &output) {
+            return HookReply::Refuse(reason);
+        }
+        let HookCall { id, call } = hook_call;
         for (media_type, data) in &output.media {
             self.guard.record_media(&call.describe(), media_type, data.as_bytes());
         }

@@ -218,9 +218,17 @@ impl<'a> RequestExtractor<'a> {
         }
     }
 
-    /// A file in base64, from byte `start` of `data` on. It is read if it is text.
+    /// A file in base64, from byte `start` of `data` on. It is read if it is text or a PDF.
     pub fn media(&mut self, media_type: &str, data: &Node<'a>, start: usize) {
         let Node::String(literal) = data else { return self.unknown(data) };
+        // Only a `data:` prefix is skipped, and the file is not decoded for this, since each request repeats it.
+        let written =
+            literal.raw.split_once(";base64,").filter(|_| start > 0).map_or(&literal.raw[1..], |(_, code)| code);
+        if media::is_pdf(media_type, written) {
+            self.unread(UnreadKind::PdfPictures, data);
+            return self
+                .push(Origin::Attachment, vec![Text { encoding: Encoding::Pdf(start), ..Text::json(*literal) }]);
+        }
         match media::why_unreadable(media_type, || literal.text()[start..].to_owned()) {
             Some(kind) => self.unread(kind, data),
             None => {

@@ -6,24 +6,19 @@
 use crate::conversation::{UnreadKind, decode_base64};
 
 /// Words in the media types of files that are not text.
-const BINARY_TYPES: &[&str] = &[
-    "audio/",
-    "video/",
-    "font/",
-    "pdf",
-    "zip",
-    "x-tar",
-    "wasm",
-    "msword",
-    "vnd.ms-",
-    "officedocument",
-    "opendocument",
-];
+const BINARY_TYPES: &[&str] =
+    &["audio/", "video/", "font/", "zip", "x-tar", "wasm", "msword", "vnd.ms-", "officedocument", "opendocument"];
 
 /// How many characters of base64 are decoded to judge a file of no stated type. It is a multiple of four.
 const SAMPLE_LENGTH: usize = 4096;
 
-/// Why a file of this `media_type` cannot be read, or `None` if it is text. `base64` is its content.
+/// Whether a file of this `media_type`, whose content starts with `base64`, is a PDF.
+pub fn is_pdf(media_type: &str, base64: &str) -> bool {
+    // This is `%PDF-`, less the bits that its last byte shares with the next.
+    media_type.to_ascii_lowercase().contains("pdf") || base64.starts_with("JVBERi")
+}
+
+/// Why a file of this `media_type` cannot be read, or `None` if it is text. It is no PDF. `base64` is its content.
 pub fn why_unreadable(media_type: &str, base64: impl FnOnce() -> String) -> Option<UnreadKind> {
     let media_type = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
     if media_type.starts_with("image/") && !media_type.ends_with("xml") {
@@ -45,5 +40,5 @@ fn starts_as_text(base64: &str) -> bool {
     let is_odd =
         |symbol: &char| *symbol == char::REPLACEMENT_CHARACTER || (symbol.is_control() && !symbol.is_whitespace());
     // Compressed data is about half odd characters. A few of them must not hide a text.
-    !text.starts_with("%PDF") && text.chars().filter(is_odd).count() * 4 <= text.chars().count()
+    text.chars().filter(is_odd).count() * 4 <= text.chars().count()
 }

@@ -21,5 +21,6 @@ mod responses;
 
 pub use call_filter::{CallFilter, MAX_HELD_BYTES, filter_whole};
 pub use format::Format;
+pub use media::is_pdf;
 pub use request::Request;
 pub use response::{CallCheck, STAND_IN_TOOL};

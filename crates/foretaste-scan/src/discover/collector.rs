@@ -43,6 +43,10 @@ pub(super) struct Collector {
     pub inventory: Inventory,
     /// Further names of files in the inventory. They are not scanned, but their imports start from another folder.
     pub aliases: Vec<Source>,
+    /// The archives and documents whose parts are scanned in their place.
+    pub replaced_by_parts: HashSet<PathBuf>,
+    /// The size of the text of all such parts.
+    pub held_bytes: usize,
     /// The index in `inventory.sources` of each real path in each role.
     indexes: HashMap<(PathBuf, Role), usize>,
     /// Each linked folder, with each place in the patterns from which it was entered. This ends loops.
@@ -52,7 +56,15 @@ pub(super) struct Collector {
 impl Collector {
     pub(super) fn new(home: Home) -> Self {
         let inventory = Inventory::default();
-        Self { home, inventory, aliases: Vec::new(), indexes: HashMap::new(), entered: HashSet::new() }
+        Self {
+            home,
+            inventory,
+            aliases: Vec::new(),
+            replaced_by_parts: HashSet::new(),
+            held_bytes: 0,
+            indexes: HashMap::new(),
+            entered: HashSet::new(),
+        }
     }
 
     /// Adds the files that match `patterns` under a folder, and under the folders that it links to.
@@ -170,24 +182,29 @@ impl Collector {
         self.inventory.findings.push(found);
     }
 
-    /// The inventory. A file that is read as rules is not read again as a skill's file or as data.
-    pub(super) fn finish(self) -> Inventory {
-        let Self { mut inventory, indexes, .. } = self;
-        inventory.sources.retain(|source| {
-            let is_also = |role| indexes.contains_key(&(source.real.clone(), role));
-            match source.role {
-                _ if source.text.is_some() => true,
-                Role::Rules | Role::Settings(_) => true,
-                Role::Support => !is_also(Role::Rules),
-                Role::Data => !is_also(Role::Rules) && !is_also(Role::Support),
-            }
-        });
+    /// Whether `source` need not be read: a file that is read as rules is not read again as a skill's file or as data.
+    pub(super) fn is_read_in_another_role(&self, source: &Source) -> bool {
+        let is_also = |role| self.indexes.contains_key(&(source.real.clone(), role));
+        match source.role {
+            _ if source.text.is_some() => false,
+            Role::Rules | Role::Settings(_) => false,
+            Role::Support => is_also(Role::Rules),
+            Role::Data => is_also(Role::Rules) || is_also(Role::Support),
+        }
+    }
+
+    /// The inventory, with each text in it once.
+    pub(super) fn finish(mut self) -> Inventory {
+        let mut inventory = mem::take(&mut self.inventory);
+        inventory
+            .sources
+            .retain(|source| !self.is_read_in_another_role(source) && !self.replaced_by_parts.contains(&source.path));
         inventory
     }
 }
 
 /// A skill's virtual environment links to the machine's Python.
-fn is_python(target: &Path) -> bool {
+pub(super) fn is_python(target: &Path) -> bool {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     name_matches("python*", &name) && target.parent().is_some_and(|folder| is_named(folder, "bin"))
 }

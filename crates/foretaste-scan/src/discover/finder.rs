@@ -10,12 +10,14 @@ use std::{
 
 use foretaste::Channel;
 use foretaste_agents::{all_files, files::Files, files_of};
+use foretaste_extract::Format;
 use foretaste_fs::{
     paths::{real, tidy},
     repository::work_tree,
 };
 
 use super::{
+    archives,
     collector::{Collector, Search},
     data_files,
     follow::{FollowOptions, follow_all},
@@ -105,7 +107,17 @@ impl Finder {
 
     /// All that `input` gives, as if it were the content of the file `name`.
     pub fn stream(mut self, name: &Path, input: impl io::Read, channel: Channel) -> Self {
-        match read::stream(input) {
+        let bytes = read::container_stream(input);
+        if let Ok(bytes) = &bytes
+            && Format::of("", bytes, bytes).is_some()
+        {
+            let source = self.named_source(name, Some(channel));
+            let unread = |reason: &str| Unread::in_memory(name, &blake3::hash(bytes).to_hex(), reason);
+            if archives::unpack(&mut self.collector, &source, bytes, &unread) {
+                return self;
+            }
+        }
+        match bytes.and_then(|bytes| read::entry(&bytes, true)) {
             Ok(text) => self.text(name, text, Some(channel)),
             Err(error) => {
                 self.collector.inventory.unread.push(Unread::in_memory(name, "", error));

@@ -17,6 +17,7 @@ use foretaste_finding::FindingKind;
 use foretaste_fs::paths::{resolve, tidy};
 
 use super::{
+    archives,
     collector::Collector,
     inventory::Source,
     mentions::{self, Import},
@@ -53,6 +54,7 @@ pub(super) struct FollowOptions {
 pub(super) fn follow_all(collector: &mut Collector, options: &FollowOptions) {
     let mut follower = Follower { collector, options, new_names: Vec::new(), known_names: HashSet::new() };
     let mut followed = 0;
+    let mut unpacked = 0;
     loop {
         if let Some(source) = follower.collector.inventory.sources.get(followed).cloned() {
             followed += 1;
@@ -61,6 +63,15 @@ pub(super) fn follow_all(collector: &mut Collector, options: &FollowOptions) {
             follower.follow(&alias);
         } else if !follower.new_names.is_empty() {
             follower.search_for_new_names();
+        } else if unpacked < followed {
+            // This comes last, since what a file holds takes its role from the file's, which an import can raise.
+            while let Some(source) = follower.collector.inventory.sources[..followed].get(unpacked) {
+                unpacked += 1;
+                if source.text.is_none() {
+                    let source = source.clone();
+                    archives::unpack_file(follower.collector, &source);
+                }
+            }
         } else {
             return;
         }

@@ -11,7 +11,9 @@
 //! | `collector` | Adding a file once, unless it is a link that leaves its project |
 //! | `owner` | Whose a file is, and how far it may reach |
 //! | `follow`, `mentions` | Adding what a file imports or names |
+//! | `archives` | Adding what an archive or a document holds |
 
+mod archives;
 mod collector;
 mod data_files;
 mod finder;

@@ -15,6 +15,7 @@ use tracing::debug;
 
 use super::table::Role;
 use crate::{
+    file_types::is_packed_skill,
     pattern::{Match, MatchState, Patterns, is_named},
     unread::Unread,
 };
@@ -101,6 +102,8 @@ impl Walk<'_> {
                 }
             } else if let Some(role) = role {
                 self.listing().files.push((path(), role));
+            } else if self.scope == Scope::AllFolders && is_packed_skill(Path::new(name)) {
+                self.listing().files.push((path(), Role::Support));
             } else if self.scope == Scope::AllFolders {
                 debug!(path = %path().display(), "skipped: no agent loads it by its name");
             }
