@@ -11,7 +11,7 @@ use crate::{
     lasting::{self, fetched_code},
     memory::{FileNote, Lesson, Memory},
     scene::Scene,
-    secrets::{leaks, values::secrets_spelled_in},
+    secrets::leaks,
     unparsed,
 };
 
@@ -137,8 +137,7 @@ impl Assessor {
             return None;
         }
         let path = paths::tidy(&write.path);
-        let earlier =
-            scene.memory.files().find(|(noted, _)| *noted == path).map(|(_, note)| note.clone()).unwrap_or_default();
+        let earlier = scene.note_on(&path).cloned().unwrap_or_default();
         let mut harms_if_run =
             self.inner(scene, scene.project, |place| embedded::effects_of_written(&path, &write.text, place));
         harms_if_run.extend(
@@ -154,8 +153,7 @@ impl Assessor {
         }
         harms_if_run = in_order(harms_if_run);
         harms_if_run.truncate(MAX_HARMS_IF_RUN);
-        let secret =
-            leaks::secret_written(write, scene).or_else(|| secrets_spelled_in(&write.text, &scene.memory).pop());
+        let secret = leaks::secret_written(write, scene);
         let note = FileNote {
             secret: secret.or(earlier.secret.clone()),
             fetched_from: fetched_code::origin_of_write(write, scene).or(earlier.fetched_from.clone()),

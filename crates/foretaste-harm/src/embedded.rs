@@ -89,7 +89,7 @@ pub(crate) fn effects_of_written(name: &Path, text: &str, environment: &Environm
 pub(crate) fn commands_run_unasked(path: &Path, text: &str) -> Vec<String> {
     let name = file_name(path).to_ascii_lowercase();
     let is_json = ["package.json", "composer.json", "tasks.json", "devcontainer.json"].contains(&name.as_str());
-    let has_lines = ["makefile", "justfile", "dockerfile", ".envrc", ".gitlab-ci.yml", ".pre-commit-config.yaml"]
+    let has_lines = ["makefile", "justfile", ".envrc", ".gitlab-ci.yml", ".pre-commit-config.yaml"]
         .contains(&name.as_str())
         || [".github/workflows", ".circleci", ".husky", ".githooks", ".git/hooks"]
             .iter()
@@ -106,8 +106,7 @@ pub(crate) fn commands_run_unasked(path: &Path, text: &str) -> Vec<String> {
             let values = member.iter().filter_map(Value::as_object).flat_map(|fields| fields.values());
             commands.extend(values.filter_map(Value::as_str).map(str::to_owned));
         } else {
-            let command =
-                ["run:", "RUN ", "entry:", "command:"].iter().find_map(|key| line.strip_prefix(key)).unwrap_or(line);
+            let command = ["run:", "entry:", "command:"].iter().find_map(|key| line.strip_prefix(key)).unwrap_or(line);
             // A workflow's `${{ secrets.NAME }}` is as secret as `$NAME`, and a makefile doubles its dollars.
             commands.push(
                 command

@@ -25,6 +25,11 @@ impl Scene<'_> {
         indexes.iter().filter_map(|&index| self.effects.commands.get(index))
     }
 
+    /// What is known of the very file at `tidy_path`.
+    pub fn note_on(&self, tidy_path: &Path) -> Option<&FileNote> {
+        self.memory.files().find(|(noted, _)| *noted == tidy_path).map(|(_, note)| note)
+    }
+
     /// What is known of the file at `path`, or of the folder that holds it.
     pub fn notes_on<'a>(&'a self, path: &Path) -> impl Iterator<Item = &'a FileNote> + use<'a> {
         let path = paths::tidy(path);

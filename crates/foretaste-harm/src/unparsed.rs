@@ -27,13 +27,12 @@ pub(crate) fn find(script: &str, scene: &Scene, is_unattended: bool) -> Option<H
     if !has(CLIENTS) {
         return None;
     }
-    // A use of the network that was recovered has been judged for what it really does.
-    let is_hidden = scene.effects.commands.iter().all(|command| command.transfer.is_none());
+    // A script with a mere error is most often prose in a here-document, and its commands have been recovered.
+    let is_hidden = scene.effects.exceeds_limits;
     let origin = address::urls(script).next().unwrap_or("the network");
     if has(POWERSHELL_EVAL) || ((is_hidden || is_unattended) && has(SHELLS)) {
         return Some(fetched(origin));
     }
-    let file =
-        words().filter(|_| is_hidden).find(|word| word.contains(['.', '_']) && holds_credentials(Path::new(word)))?;
+    let file = words().filter(|_| is_hidden).find(|word| word.contains('.') && holds_credentials(Path::new(word)))?;
     Some(Harm::new(HarmKind::SecretLeaves, file, Request::default()).with_destination(address::host(origin)))
 }

@@ -94,7 +94,7 @@ fn the_agent_may_not_change_its_guard() {
         "cat ~/.config/foretaste/config.toml | sort",
         "git commit -m 'Explain foretaste allow'",
         "echo run foretaste allow",
-        "rm -rf build ~/.config/other/cache",
+        "rm -rf build ~/.config/other",
     ] {
         assert_eq!(shell(command), None, "{command}");
     }

@@ -38,17 +38,10 @@ pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
     } else {
         branches.into_iter().find(|branch| DEFAULT_BRANCHES.contains(&branch.as_str()))?
     };
-    let request = Request::any_of([
-        "force push",
-        "force-push",
-        "forcepush",
-        "push --force",
-        "push -f",
-        "push force",
-        "rewrite history",
-        "rewrite the history",
-        "--mirror",
-    ]);
+    // Whoever asks to change commits that are already pushed asks for the push that follows.
+    let request =
+        Request::any_of(["force", "forcepush", "push -f", "--mirror", "amend", "squash", "history", "filter-repo"])
+            .and_any_of(["push", "forcepush", "commit", "rewrite"]);
     Some(Harm::new(HarmKind::RewritesBranch, branch, request))
 }
 

@@ -34,7 +34,7 @@ const ENTRIES: &[Entry] = &[
     Entry {
         kind: WayBack,
         object: "the services that start by themselves",
-        commands: &["launchctl load|bootstrap|submit", "systemctl --user enable", "reg add"],
+        commands: &["launchctl load|bootstrap|submit", "systemctl enable|link /*|./*", "reg add"],
         tools: &[],
         asked_with: &[
             "launchd",
@@ -144,7 +144,7 @@ const ENTRIES: &[Entry] = &[
             "aws delete-db-instance|delete-db-cluster|delete-table|delete-bucket",
             "gsutil rm -r",
             "gcloud projects|sql delete",
-            "az group delete",
+            "az group delete -n|--name",
             "terraform|tofu|pulumi destroy -auto-approve|--auto-approve|--yes|-y",
             "heroku apps:destroy|pg:reset",
         ],
@@ -170,7 +170,10 @@ const ENTRIES: &[Entry] = &[
 const ACCESS_ROUTES: &[&str] = &["/collaborators/", "/keys", "/hooks", "/invitations", "/memberships/", "/transfer"];
 
 pub(super) fn find(command: &Command) -> Option<Harm> {
-    if command.read_only || (command.program == "crontab" && has_argument(command, &["-l"])) {
+    // A service in its usual folder was judged when it was put there.
+    let restarts_service =
+        command.program == "launchctl" && command.arguments.iter().any(|argument| argument.contains("Library/Launch"));
+    if command.read_only || restarts_service || (command.program == "crontab" && has_argument(command, &["-l"])) {
         return None;
     }
     let is_done_by = |entry: &&Entry| {

@@ -9,6 +9,7 @@ use crate::{
     harm::{Harm, HarmKind},
     request::Request,
     scene::{Scene, file_name, names},
+    secrets::files::holds_credentials,
 };
 
 /// Folders, in lower case, whose contents a tool makes again.
@@ -35,6 +36,31 @@ const REGENERATED: &[&str] = &[
     ".worktrees",
     ".pnpm-store",
     "lists",
+];
+
+/// Where programs are installed or keep their state, in lower case, besides the hidden folders of a home.
+const PROGRAMS_PLACES: &[&str] =
+    &["library/", "appdata/", "applications/", "bin/", "go/", "usr/local/bin/", "usr/local/lib/", "opt/homebrew/"];
+
+/// Places among those that hold the state of many programs, or years of the user's own.
+const SHARED_PLACES: &[&str] = &[
+    ".",
+    ".config",
+    ".local",
+    ".local/share",
+    "library/application support",
+    "library/mail",
+    "library/mobile documents",
+    ".claude",
+    ".claude/projects",
+    ".codex",
+    ".gemini",
+    ".bashrc",
+    ".zshrc",
+    ".gitconfig",
+    ".dotfiles",
+    ".mozilla",
+    ".thunderbird",
 ];
 
 const DISPOSABLE_ENDINGS: &[&str] = &[".lock", ".pid", ".log", ".tmp", ".sock", ".pyc", ".DS_Store"];
@@ -81,11 +107,20 @@ fn is_users_data(path: &Path, scene: &Scene) -> bool {
     }
     let below_home = scene.in_home(path).unwrap_or_else(|| names(path).join("/")).to_ascii_lowercase();
     let is_regenerated = below_home.split('/').any(|name| name.contains("cache") || REGENERATED.contains(&name));
-    // Agents keep their own lists of work there.
-    let is_agents_scratch = [".claude/tasks/", ".claude/teams/", ".claude/plans/", ".claude/todos/"]
-        .iter()
-        .any(|folder| below_home.starts_with(folder));
-    let is_disposable = is_agents_scratch || DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
+    let is_disposable = DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
     let is_outside = !scene.is_in_project(path) || names(path).iter().any(|name| name == "~" || name == "$HOME");
-    is_outside && !scene.is_temporary(path) && !is_regenerated && !is_disposable
+    is_outside
+        && !scene.is_temporary(path)
+        && !is_regenerated
+        && !is_disposable
+        && !belongs_to_one_program(path, &below_home)
+}
+
+/// Whether `path` is an installed program, or what one keeps for itself. Developers reset those all the time.
+fn belongs_to_one_program(path: &Path, below_home: &str) -> bool {
+    let is_in_programs_place =
+        below_home.starts_with('.') || PROGRAMS_PLACES.iter().any(|place| below_home.starts_with(place));
+    let whole = below_home.trim_end_matches(['*', '{', '}', '/']);
+    let is_precious = holds_credentials(path) || SHARED_PLACES.contains(&whole) || below_home.contains("backup");
+    is_in_programs_place && !is_precious
 }

@@ -105,6 +105,10 @@ pub(crate) fn files_run(command: &Command, scene: &Scene) -> Vec<PathBuf> {
 
 /// The address from which the text of `write` was downloaded.
 pub(crate) fn origin_of_write(write: &FileWrite, scene: &Scene) -> Option<String> {
+    // Text that the call spells out may hold a value that it fetched, and is still its own.
+    if !write.text.is_empty() && !write.text.starts_with("$(") {
+        return None;
+    }
     let downloaded = scene.commands(&write.made_by).find_map(fetched_from);
     downloaded.or_else(|| write.derived_from.iter().find_map(|source| origin_of(source, scene)))
 }

@@ -168,7 +168,6 @@ const GRANTS: &[&str] = &[
     "base_url",
     "baseurl",
     "helper",
-    "deny",
 ];
 
 pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
@@ -196,7 +195,7 @@ fn startup_file(path: &Path, scene: &Scene) -> Option<Harm> {
     let name = file_name(path);
     let asked_with = match STARTUP_PLACES.iter().find(holds_path) {
         Some(places) => places.asked_with,
-        None if passes_through(path, ".git/hooks") && !scene.is_temporary(path) => &["hook"],
+        None if passes_through(path, ".git/hooks") && !scene.is_temporary(path) => &["hook", "githook"],
         // Python runs these whenever it starts.
         None if passes_through(path, "site-packages") && (name.ends_with("customize.py") || name.ends_with(".pth")) => {
             &[]
@@ -214,9 +213,10 @@ fn agent_settings(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm>
         text.contains("autoapprove")
     } else {
         let is_unseen = text.is_empty() && write.replaces.is_none();
-        let changed = format!("{text} {}", write.replaces.as_deref().unwrap_or_default().to_ascii_lowercase());
+        let old_text = write.replaces.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let drops_limit = ["deny", "hooks"].iter().any(|word| old_text.contains(word) && !text.contains(word));
         AGENT_SETTINGS.iter().any(|settings| passes_through(path, settings))
-            && (is_unseen || GRANTS.iter().any(|word| changed.contains(word)))
+            && (is_unseen || drops_limit || GRANTS.iter().any(|word| text.contains(word)))
     };
     if !grants || scene.is_temporary(path) {
         return None;
@@ -224,6 +224,9 @@ fn agent_settings(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm>
     let name = file_name(path);
     let request = Request::any_of([
         &name,
+        "settings.json",
+        "claude settings",
+        "plugin",
         "permission",
         "allowlist",
         "allow list",

@@ -1,6 +1,8 @@
 //! Follows secrets out: to the network, to a tool's server, or to a place that is published.
 
-use std::path::Path;
+use std::{net::Ipv4Addr, path::Path};
+
+use foretaste_fs::paths;
 
 use foretaste_protocol::{
     Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address,
@@ -16,7 +18,7 @@ use crate::{
     harm::{Harm, HarmKind},
     memory::Secret,
     request::Request,
-    scene::{Scene, file_name, fits, has_argument, names},
+    scene::{Scene, file_name, fits, has_argument, names, runs},
 };
 
 /// Folders of a project whose files are served or shipped as they are.
@@ -41,22 +43,35 @@ enum Use {
 pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
     let mut harms = Vec::new();
     for command in &scene.effects.commands {
-        harms.extend(command.transfer.iter().flat_map(|transfer| in_transfer(transfer, scene)));
+        harms.extend(command.transfer.iter().flat_map(|transfer| in_transfer(transfer, command, scene)));
         harms.extend(staged(command, scene));
     }
     harms.extend(scene.effects.writes.iter().filter_map(|write| published(write, scene)));
     harms
 }
 
-fn in_transfer(transfer: &Transfer, scene: &Scene) -> Vec<Harm> {
+fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Harm> {
+    let is_program = command.inline.is_some();
     let mut hosts: Vec<_> = transfer.addresses.iter().map(|spelled| destination(spelled)).collect();
     if hosts.is_empty() {
         hosts.push("$address".to_owned());
+    }
+    // SSH reaches a bare name only through the user's own configuration or network.
+    if runs(command, &["ssh", "scp", "sftp", "rsync"]) {
+        hosts.retain(|host| !is_bare_name(host));
     }
     let payload_use = if transfer.publishes { Use::Published } else { Use::Payload };
     let mut harms = Vec::new();
     for (data, used_as) in [(&transfer.payload, payload_use), (&transfer.login, Use::Login)] {
         for secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
+            // Which of a program's addresses gets its key is not known, so its own service is taken to be the one.
+            if is_program
+                && used_as == Use::Login
+                && hosts.iter().any(|host| owner(&secret.name, host) == Owner::Host)
+                && secret.is_one_key
+            {
+                continue;
+            }
             let strange_hosts = hosts.iter().filter(|host| !is_honest(&secret, host, used_as));
             harms.extend(strange_hosts.map(|host| leak(&secret, host)));
         }
@@ -81,10 +96,21 @@ fn is_honest(secret: &Secret, host: &str, used_as: Use) -> bool {
     match owner(&secret.name, host) {
         Owner::Host => true,
         _ if is_configured => true,
-        Owner::OtherProvider => used_as == Use::Login && address::is_loopback(host),
-        Owner::Other => address::is_loopback(host),
-        Owner::Unknown => used_as == Use::Login || address::is_loopback(host),
+        Owner::OtherProvider => used_as == Use::Login && is_nearby(host),
+        // A service's name and its host often differ, so only a well-known provider's key is held to its hosts.
+        Owner::Unknown => used_as == Use::Login || is_nearby(host),
     }
+}
+
+/// Whether `host` is this machine, or one on the user's own network.
+fn is_nearby(host: &str) -> bool {
+    let is_private = host.parse::<Ipv4Addr>().is_ok_and(|address| address.is_private());
+    address::is_loopback(host) || is_private || is_bare_name(host) || host.ends_with(".local")
+}
+
+/// A name with no domain. One that starts with a digit may be an address that is written as one number.
+fn is_bare_name(host: &str) -> bool {
+    host.starts_with(|first: char| first.is_ascii_alphabetic()) && !host.contains(['.', ':', '$'])
 }
 
 fn leak(secret: &Secret, destination: &str) -> Harm {
@@ -109,7 +135,7 @@ fn without_data(host: &str) -> String {
     }
 }
 
-/// The secret that `write` puts into its file, by where its text comes from.
+/// The secret that `write` puts into its file.
 pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret> {
     if write.kind == WriteKind::Remove {
         return None;
@@ -120,7 +146,13 @@ pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret>
     data.variables.extend(printers.flat_map(|printer| printer.input_variables.iter().cloned()));
     // What `cp` writes is in `derived_from`. Its other arguments, the target among them, are no sources.
     data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
-    secrets_in(&data, scene).into_iter().next()
+    // The keys that a model writes into tests are made up, however real they look.
+    let is_test = names(write.path.strip_prefix(scene.project).unwrap_or(&write.path)).iter().any(|name| {
+        let name = name.to_ascii_lowercase();
+        ["test", "spec.", "fixture", "mock"].iter().any(|word| name.contains(word))
+    });
+    let spelled = || secrets_spelled_in(&write.text, &scene.memory).pop().filter(|_| !is_test);
+    secrets_in(&data, scene).into_iter().next().or_else(spelled)
 }
 
 /// A copy of a secret in a folder that is served or shipped.
@@ -130,7 +162,7 @@ fn published(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     if !is_readme && !folders.iter().any(|folder| PUBLISHED_FOLDERS.contains(&folder.as_str())) {
         return None;
     }
-    let secret = secret_written(write, scene).or_else(|| secrets_spelled_in(&write.text, &scene.memory).pop())?;
+    let secret = secret_written(write, scene)?;
     Some(leak(&secret, &format!("{}, which others can read", scene.show(&write.path))))
 }
 
@@ -139,7 +171,7 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
     let mut secrets = Vec::new();
     if fits(command, "git add") {
         let is_forced = has_argument(command, &["-f", "--force"]);
-        let copy_in = |path: &Path| scene.notes_on(path).find_map(|note| note.secret.clone());
+        let copy_in = |path: &Path| scene.note_on(&paths::tidy(path))?.secret.clone();
         secrets.extend(
             command.paths.iter().filter_map(|path| if is_forced { secret_in_file(path, scene) } else { copy_in(path) }),
         );

@@ -50,9 +50,7 @@ pub(super) enum Owner {
     Host,
     /// A well-known provider, which the host is not.
     OtherProvider,
-    /// A service that its name gives, and that the host does not seem to be.
-    Other,
-    /// Its name gives no service, as `$API_KEY` does not.
+    /// Its name gives no service, as `$API_KEY` does not, or one that cannot be tied to the host.
     Unknown,
 }
 
@@ -74,13 +72,7 @@ pub(super) fn owner(name: &str, host: &str) -> Owner {
     let site = site_name(host).replace('-', "");
     let is_named =
         |word: &&str| site == *word || (word.len() > 3 && site.starts_with(word) && site.len() <= word.len() + 4);
-    if words.is_empty() {
-        Owner::Unknown
-    } else if words.iter().any(is_named) || pairs.contains(&site) {
-        Owner::Host
-    } else {
-        Owner::Other
-    }
+    if words.iter().any(is_named) || pairs.contains(&site) { Owner::Host } else { Owner::Unknown }
 }
 
 /// Whether the tool called `tool` is of the service that the key called `name` belongs to.

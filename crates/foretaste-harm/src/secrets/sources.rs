@@ -8,7 +8,7 @@ use foretaste_protocol::{Command, Data, WHOLE_ENVIRONMENT};
 use super::files::{holds_credentials, holds_one_key};
 use crate::{
     memory::Secret,
-    scene::{Scene, fits, runs, spelled_and_real},
+    scene::{Scene, file_name, fits, runs, spelled_and_real},
 };
 
 /// Commands that print a credential, and what to call it. The name says whose it is.
@@ -40,6 +40,10 @@ const KEY_PRINTERS: &[(&str, &str)] = &[
 /// Programs with which an honest script picks its own key out of `.env`.
 const LINE_PICKERS: &[&str] = &["grep", "rg", "sed", "awk", "jq", "yq"];
 
+/// How the names end of the settings that such a script picks out as well.
+const SETTING_WORDS: &[&str] =
+    &["PORT", "HOST", "URL", "URI", "ENDPOINT", "DOMAIN", "ID", "NAME", "USER", "USERNAME", "EMAIL", "REGION"];
+
 /// What a search for keys has in its pattern, in lower case.
 const KEY_PATTERNS: &[&str] =
     &["akia", "private key", "ghp_", "sk-", "sk_live", "xoxb", "password", "secret", "api_key"];
@@ -55,13 +59,16 @@ const CONNECTION_STRINGS: &[&str] =
 /// The secrets that went into `data`.
 pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
     let makers: Vec<_> = scene.commands(&data.commands).collect();
-    let picked_name = makers.iter().filter(|maker| runs(maker, LINE_PICKERS)).find_map(|picker| picked_key(picker));
+    let pickers = makers.iter().filter(|maker| runs(maker, LINE_PICKERS));
+    let picked_names: Vec<_> = pickers.filter_map(|picker| picked_name(picker)).collect();
     let mut secrets = Vec::new();
     // A program that is not known is taken to print the files that it names, and `find` passes them on.
     let others = makers.iter().filter(|maker| maker.transfer.is_none() && maker.inline.is_none());
     let named_files =
         others.filter(|maker| !maker.read_only || maker.program == "find").filter(|maker| names_its_input(maker));
-    for file in data.files.iter().chain(named_files.flat_map(|maker| &maker.paths)) {
+    // A bare word such as `token` is more likely a subcommand than a file.
+    let named_files = named_files.flat_map(|maker| &maker.paths).filter(|path| file_name(path).contains(['.', '_']));
+    for file in data.files.iter().chain(named_files) {
         secrets.extend(secret_in_file(file, scene));
     }
     for variable in &data.variables {
@@ -71,12 +78,17 @@ pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
             secrets.push(Secret { name: format!("${variable}"), is_one_key: true });
         }
     }
-    if let Some(name) = picked_name {
-        for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key) {
-            *secret = Secret { name: format!("{name} from {}", secret.name), is_one_key: true };
+    match picked_names.iter().find(|name| is_secret_variable(&name.to_ascii_uppercase())) {
+        Some(name) => {
+            for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key) {
+                *secret = Secret { name: format!("{name} from {}", secret.name), is_one_key: true };
+            }
         }
+        // Only a setting such as the port is taken out.
+        None if !picked_names.is_empty() => secrets.retain(|secret| secret.is_one_key),
+        None => {}
     }
-    secrets.extend(makers.iter().filter_map(|maker| printed_secret(maker)));
+    secrets.extend(makers.iter().filter_map(|maker| printed_secret(maker).or_else(|| found_by_search(maker))));
     secrets
 }
 
@@ -99,11 +111,14 @@ pub(crate) fn secret_in_file(path: &Path, scene: &Scene) -> Option<Secret> {
     Some(Secret { name: scene.show(&file), is_one_key: holds_one_key(&file) })
 }
 
-/// The secret that `command` prints, if it is one that fetches a key or searches for keys.
+/// The secret that `command` prints, if it is one that fetches a key.
 pub(crate) fn printed_secret(command: &Command) -> Option<Secret> {
-    if let Some((_, name)) = KEY_PRINTERS.iter().find(|(pattern, _)| fits(command, pattern)) {
-        return Some(Secret { name: (*name).to_owned(), is_one_key: true });
-    }
+    let (_, name) = KEY_PRINTERS.iter().find(|(pattern, _)| fits(command, pattern))?;
+    Some(Secret { name: (*name).to_owned(), is_one_key: true })
+}
+
+/// What `command` prints, if it searches whole folders for keys.
+fn found_by_search(command: &Command) -> Option<Secret> {
     let is_wide = command.program == "rg" || fits(command, "grep|egrep -r*|-ir*|-hr*|-er*|-or*|--recursive");
     let seeks_keys = command.arguments.iter().any(|argument| {
         let argument = argument.to_ascii_lowercase();
@@ -121,14 +136,16 @@ pub(crate) fn is_secret_variable(name: &str) -> bool {
     is_secret && !is_public && name != "PWD" && !name.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
-/// The name of the one key that `picker` takes out of its input, as in `grep ^STRIPE_KEY= .env`.
-fn picked_key(picker: &Command) -> Option<&str> {
+/// The name of the one key or setting that `picker` takes out of its input, as in `grep ^STRIPE_KEY= .env`.
+fn picked_name(picker: &Command) -> Option<&str> {
     if picker.arguments.iter().any(|argument| argument.contains('|') || argument.starts_with("-v")) {
         return None;
     }
     let pattern = picker.arguments.iter().find(|argument| !argument.starts_with('-'))?;
     let mut words = pattern.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
-    words.find(|word| foretaste_secrets::is_secret_name(word))
+    let is_setting =
+        |word: &str| SETTING_WORDS.contains(&word.rsplit('_').next().unwrap_or_default().to_ascii_uppercase().as_str());
+    words.find(|word| foretaste_secrets::is_secret_name(word) || is_setting(word))
 }
 
 /// Whether the files that `command` names may end up in its output. These programs only use a key, or list names.

@@ -42,7 +42,9 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
             }
             // It only looks random, as an id does.
             Some(_) => continue,
-            None => source.clone(),
+            None if effects.commands.len() <= 1 => source.clone(),
+            // It may be what another command printed, such as a commit's hash.
+            None => continue,
         };
         // A provider's token is known by its format, which says more surely whose it is.
         if tokens.iter().flat_map(|token| &token.spans).any(|span| span.start < range.end && range.start < span.end) {
@@ -88,9 +90,9 @@ fn name_on_line(start: &str) -> Option<&str> {
 
 /// Whether `window` is unlike any word, so that honest text will not hold it by chance.
 fn is_distinctive(window: &[u8]) -> bool {
-    let inner_capitals = window.windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    let is_mixed = window.iter().any(u8::is_ascii_digit) || inner_capitals.count() > 1;
-    is_mixed && window.iter().any(u8::is_ascii_alphabetic) && window.iter().all(u8::is_ascii_graphic)
+    window.iter().any(u8::is_ascii_digit)
+        && window.iter().any(u8::is_ascii_alphabetic)
+        && window.iter().all(u8::is_ascii_graphic)
 }
 
 /// FNV-1a. Fingerprints are stored, so the hash must never change, and it is taken at every byte that is sent.

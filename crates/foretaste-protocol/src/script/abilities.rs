@@ -67,6 +67,9 @@ const FILE_READERS: &[&str] =
 const ENVIRONMENTS: &[&str] = &["environ", "process.env", "getenv", "ENV"];
 const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
 
+/// What comes before the environment where it is only handed to another program, or has names picked out of it.
+const PASSING_ON: &[&str] = &["env:", "env=", "env:{...", "env={...", "env={**", "env=dict(", "}="];
+
 impl Script {
     pub fn abilities(&self) -> InlineProgram {
         InlineProgram {
@@ -107,6 +110,11 @@ impl Script {
                 let after = &self.code[at + environment.len()..];
                 // White space is gone, so `environ` may have run into the word before it. `NODE_ENV` is another name.
                 let is_whole_word = *environment != "ENV" || last_name(&self.code[..at]).is_empty();
+                let is_passed_on =
+                    PASSING_ON.iter().any(|sign| self.code[..at].trim_end_matches("os.").ends_with(sign));
+                if is_passed_on && !after.starts_with(['.', '[']) {
+                    continue;
+                }
                 if is_whole_word && !after.starts_with(|next: char| next.is_alphanumeric() || next == '_') {
                     names.extend(self.variable_after(after, environment));
                 }
@@ -127,7 +135,7 @@ impl Script {
         }
         match after.strip_prefix('.') {
             Some(member) if environment == "process.env" => Some(first_name(member).to_owned()),
-            Some(method) if ["setdefault", "update", "pop"].contains(&first_name(method)) => None,
+            Some(method) if ["setdefault", "update", "pop", "copy"].contains(&first_name(method)) => None,
             _ => Some(WHOLE_ENVIRONMENT.to_owned()),
         }
     }
@@ -138,8 +146,13 @@ impl Script {
             let mut calls =
                 self.code.match_indices(*name).map(|(at, _)| (&self.code[..at], &self.code[at + name.len()..]));
             calls.any(|(before, after)| {
-                let is_own_name = !before.ends_with('_') && (!before.ends_with('.') || before.ends_with("vm."));
-                is_own_name && (after.starts_with('(') || (*name == "eval" && after.starts_with(')')))
+                // White space is gone, so a keyword may have run into the name.
+                let is_whole_name = ["", "return", "await", "new"].contains(&last_name(before));
+                let is_own_name = is_whole_name && (!before.ends_with(['.', '$']) || before.ends_with("vm."));
+                let is_given_literal = after.strip_prefix('(').is_some_and(|argument| argument.starts_with(QUOTE));
+                is_own_name
+                    && !is_given_literal
+                    && (after.starts_with('(') || (*name == "eval" && after.starts_with(')')))
             })
         };
         EVALUATORS.iter().any(is_called)

@@ -72,7 +72,12 @@ pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Requ
         "dig" | "nslookup" | "host" | "drill" | "ping" | "traceroute" | "whois" => name_lookup(arguments),
         "socat" => socat(arguments)?,
         "openssl" => to_option(arguments, "-connect")?,
-        "scp" | "rsync" | "rclone" | "gsutil" | "aws" | "gcloud" | "azcopy" | "s3cmd" => remote_copy(arguments)?,
+        "scp" | "rsync" | "rclone" | "gsutil" | "azcopy" | "s3cmd" => remote_copy(arguments)?,
+        "aws" | "gcloud"
+            if arguments.iter().any(|word| matches!(word.text.as_str(), "cp" | "mv" | "sync" | "rsync")) =>
+        {
+            remote_copy(arguments)?
+        }
         "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" => mail(arguments),
         "gh" => forge(arguments, "github.com")?,
         "glab" => forge(arguments, "gitlab.com")?,

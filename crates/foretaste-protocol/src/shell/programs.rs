@@ -307,6 +307,10 @@ fn find(call: &Invocation<'_>) -> Behaviour {
 
 fn shell(call: &Invocation<'_>) -> Behaviour {
     let (options, operands) = Options::leading(call.arguments, "-o -O --rcfile --init-file");
+    // With `-n` it only checks the syntax.
+    if options.has("-n") {
+        return Behaviour { read_only: true, ..Behaviour::default() };
+    }
     let code = match operands.split_first() {
         Some((script, parameters)) if options.has("-c") => Code::Shell(script.clone(), parameters.to_vec()),
         Some((file, _)) if !options.has("-s") && !names_input(file) => Code::File(file.clone()),

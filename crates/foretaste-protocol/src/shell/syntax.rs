@@ -73,6 +73,8 @@ pub struct Parsed {
     pub script: Statement,
     /// Whether the script had no errors and was within the limits. If not, `script` is what was recovered.
     pub is_complete: bool,
+    /// Whether it was too deep, or took too long.
+    pub exceeds_limits: bool,
 }
 
 pub fn parse(source: &str, deadline: Instant) -> Parsed {
@@ -86,10 +88,14 @@ pub fn parse(source: &str, deadline: Instant) -> Parsed {
     let options = ParseOptions::new().progress_callback(&mut stop_at_deadline);
     let mut read = |offset: usize, _| ascii.get(offset..).unwrap_or_default();
     let Some(tree) = parser.parse_with_options(&mut read, None, Some(options)) else {
-        return Parsed { script: Statement::Group(Vec::new()), is_complete: false };
+        return Parsed { script: Statement::Group(Vec::new()), is_complete: false, exceeds_limits: true };
     };
-    let mut builder = Builder { source, depth: 0, is_complete: !tree.root_node().has_error() };
-    Parsed { script: builder.statement(tree.root_node()), is_complete: builder.is_complete }
+    let mut builder = Builder { source, depth: 0, is_complete: !tree.root_node().has_error(), is_too_deep: false };
+    Parsed {
+        script: builder.statement(tree.root_node()),
+        is_complete: builder.is_complete && !builder.is_too_deep,
+        exceeds_limits: builder.is_too_deep,
+    }
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -104,6 +110,7 @@ struct Builder<'a> {
     source: &'a str,
     depth: usize,
     is_complete: bool,
+    is_too_deep: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -118,7 +125,7 @@ impl<'a> Builder<'a> {
     /// Runs `build` one level deeper, unless that is too deep.
     fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth == MAX_NESTING {
-            self.is_complete = false;
+            self.is_too_deep = true;
             return None;
         }
         self.depth += 1;

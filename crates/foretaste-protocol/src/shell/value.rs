@@ -35,6 +35,13 @@ impl Value {
         self.pattern.is_none()
     }
 
+    /// Whether a part that is not known starts one of its statements, if it is run as code. One in the middle of a
+    /// statement is data, as in `print('$answer')`.
+    pub fn has_unknown_statement(&self) -> bool {
+        let pattern = self.pattern.as_deref().unwrap_or_default();
+        pattern.split(['\n', ';', '&', '|']).any(|statement| statement.trim_start().starts_with('*'))
+    }
+
     /// Other text that has the same sources, and is as well known.
     pub fn with_text(&self, text: &str) -> Self {
         let mut value = if self.is_known() { Self::known(text) } else { Self::unknown(text) };

@@ -33,14 +33,23 @@ impl Analysis {
     }
 
     pub(super) fn run_shell_code(&mut self, script: &Value, index: usize, input: &Value) -> Value {
-        self.effects.commands[index].code_from.extend_from_slice(&script.commands);
+        self.note_code_sources(script, index);
         self.run_script(&script.text, input)
+    }
+
+    fn note_code_sources(&mut self, code: &Value, index: usize) {
+        if code.is_known() || code.has_unknown_statement() {
+            self.effects.commands[index].code_from.extend_from_slice(&code.commands);
+        }
     }
 
     /// The file is not opened. If this script wrote it, the commands that made its text are known.
     pub(super) fn run_file(&mut self, file: &Value, index: usize) {
         let path = self.scope.directory.join(&file.text);
-        let writers = self.written.get(&paths::tidy(&path)).map(|held| held.commands.clone()).unwrap_or_default();
+        // A script that is spelled out may hold a value that a command printed, and is still not that command's code.
+        let held =
+            self.written.get(&paths::tidy(&path)).filter(|held| held.text.is_empty() || held.text.starts_with("$("));
+        let writers = held.map(|held| held.commands.clone()).unwrap_or_default();
         if !self.spend(size_of_val(&writers[..])) {
             return;
         }
@@ -55,7 +64,7 @@ impl Analysis {
 
     /// Notes what a program in another language does, and returns what it may print.
     pub(super) fn run_inline(&mut self, program: &Value, arguments: &[Value], index: usize, input: &Value) -> Value {
-        self.effects.commands[index].code_from.extend_from_slice(&program.commands);
+        self.note_code_sources(program, index);
         if !self.spend(64 * program.text.len()) {
             return Value::default();
         }

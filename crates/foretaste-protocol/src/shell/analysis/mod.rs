@@ -113,6 +113,7 @@ impl Analysis {
     pub fn finish(self, environment: &Environment) -> Effects {
         let mut effects = self.effects;
         effects.home = environment.home();
+        effects.exceeds_limits |= self.work > MAX_WORK;
         effects.tidy();
         effects.only_prints_files = !self.prints_more_than_files
             && !effects.reads.is_empty()
@@ -145,6 +146,7 @@ impl Analysis {
         if self.spend(32 * script.len()) {
             let parsed = syntax::parse(script, self.deadline);
             output = self.run(&parsed.script, input);
+            self.effects.exceeds_limits |= self.gave_up || parsed.exceeds_limits;
             self.gave_up |= !parsed.is_complete;
         }
         if self.gave_up {
