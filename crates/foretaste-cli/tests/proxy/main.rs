@@ -5,6 +5,7 @@ mod documents;
 mod gateway;
 mod limits;
 mod masking;
+mod other_clients;
 mod provider;
 mod replay;
 mod routing;
