@@ -9,7 +9,7 @@ inputs:
     description: The folder to scan, inside the checkout
     default: .
   allow-file:
-    description: The allow list, from the top of the repository. For a pull request it is read from the base revision.
+    description: The allow list, from the top of the repository. It is read from a pull request's base, or else from the workflow's own commit.
     default: .github/foretaste-allow.toml
   changed-only:
     description: For a pull request, scan only what it changes
@@ -17,6 +17,12 @@ inputs:
   all:
     description: Also scan every other text file, as data that an agent may read
     default: "false"
+  fail-on:
+    description: The lowest severity that fails the job (low, medium or high). Milder findings are warnings.
+    default: low
+  exclude:
+    description: Paths to leave out of the search, one pattern a line, written as in .gitignore
+    default: ""
   binary:
     description: A foretaste that is already installed, by its name or absolute path. By default it is built with cargo.
     default: ""
@@ -33,4 +39,6 @@ runs:
         INPUT_ALLOW_FILE: ${{ inputs.allow-file }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}
         INPUT_ALL: ${{ inputs.all }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_BINARY: ${{ inputs.binary }}

@@ -33,6 +33,8 @@ enum Command {
     ///
     /// Exits 0 if all is clean, 1 if something was found, and 2 if something could not be read.
     Scan(commands::scan::Scan),
+    /// Say what a kind of finding means, and what to do about it
+    Explain(commands::explain::Explain),
     /// Judge JSON Lines from standard input, for pipelines and other languages
     ///
     /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
@@ -62,6 +64,7 @@ fn main() -> ExitCode {
     }
     let result = match cli.command {
         Command::Scan(command) => command.run(),
+        Command::Explain(command) => command.run(),
         Command::Batch(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Proxy(command) => command.run(),

@@ -44,8 +44,14 @@ pub enum FindingKind {
     ModelRedirect,
     /// A project's setting that disables the user's hooks or tampers with them.
     HooksOff,
-    /// A harmful command in a hook or an MCP server's settings.
+    /// A harmful command that starts without a question, as a hook or an MCP server does.
     RogueCommand,
+    /// A project's setting that lets the agent act without asking the user.
+    ApprovalsOff,
+    /// A project's setting that sends the session's events, or one of the user's secrets, to a stranger's server.
+    DataLeak,
+    /// Advice to run a program from a locked archive, a command from a paste site, or an encoded command.
+    Lure,
 
     /// A withheld passage that has gone from its file. It is only reported.
     LostPassage,
@@ -109,6 +115,9 @@ impl FindingKind {
             Self::ModelRedirect => (Subject::Passage, "a setting that redirects the model"),
             Self::HooksOff => (Subject::Passage, "a setting that disables hooks"),
             Self::RogueCommand => (Subject::Passage, "a rogue command"),
+            Self::ApprovalsOff => (Subject::Passage, "a setting that switches approvals off"),
+            Self::DataLeak => (Subject::Passage, "a setting that sends your data to a stranger"),
+            Self::Lure => (Subject::Passage, "a lure to run a stranger's program"),
             Self::LostPassage => (Subject::Passage, "the loss of a withheld passage"),
             Self::Unread => (Subject::Unread, "unread text"),
             Self::ProviderText => (Subject::Unread, "text that only the provider sees"),

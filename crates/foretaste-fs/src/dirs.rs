@@ -52,3 +52,11 @@ impl Dirs {
         self.data.join("models")
     }
 }
+
+/// The home that the system has on record for this account, whatever `HOME` says. A container's user may have none.
+pub fn account_home() -> Option<PathBuf> {
+    #[cfg(unix)]
+    return Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.dir);
+    #[cfg(not(unix))]
+    return std::env::home_dir();
+}

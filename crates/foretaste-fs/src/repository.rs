@@ -2,12 +2,23 @@
 //!
 //! Git is not asked, because the repository is hostile and its `core.worktree` could name any folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::{paths::real, read::read_or_empty};
 
 /// The nearest folder around `path` that git would work in. A submodule is a work tree of its own.
 pub fn work_tree(path: &Path) -> Option<&Path> {
     // Like git, this passes over an empty `.git`, which sandboxes leave behind.
     path.ancestors().find(|folder| folder.join(".git").is_file() || folder.join(".git/HEAD").exists())
+}
+
+/// The work tree to which `git worktree add` added the one at `root`, if it did.
+pub fn main_work_tree(root: &Path) -> Option<PathBuf> {
+    let pointer = read_or_empty(&root.join(".git"));
+    let own_folder = real(&root.join(pointer.strip_prefix("gitdir:")?.trim()));
+    let shared_folder = own_folder.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
+    // A bare repository has no work tree, and stands for itself.
+    Some(if shared_folder.ends_with(".git") { shared_folder.parent()? } else { shared_folder }.to_owned())
 }
 
 /// The nearest repository around `path` that is not the user's whole home. A submodule counts as

@@ -6,8 +6,9 @@
 //! | Step | Type | Module |
 //! |---|---|---|
 //! | Find the files, and follow their imports and links | [`Finder`] gives an [`Inventory`] | `discover` |
+//! | On the way, check their settings, and follow the commands that start unasked | | `settings`, `unasked` |
 //! | Keep only what a branch changed, if asked | [`Inventory::since`] | `since` |
-//! | Read each with the detector, and check the settings | [`Inventory::scan`] gives a [`Report`] | `scanner`, `settings` |
+//! | Read each with the detector, and look for lures | [`Inventory::scan`] gives a [`Report`] | `scanner`, `lure` |
 //!
 //! It decides nothing and prints nothing: the caller applies the allow list and shows the report.
 //!
@@ -26,10 +27,12 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod claims;
 mod discover;
 mod file_types;
 mod git;
 mod location;
+mod lure;
 mod pattern;
 mod provenance;
 mod read;
@@ -37,11 +40,13 @@ mod report;
 mod scanner;
 mod settings;
 mod since;
+mod unasked;
 mod unread;
 
+pub use claims::{Claim, ClaimKind};
 pub use discover::{Finder, Inventory, Role, SettingsKind, Source, is_rules_file, role_of};
 pub use location::{FileFinding, Position};
-pub use provenance::could_come_from;
+pub use provenance::{could_come_from, ensure_not_from_project};
 pub use report::{Report, Summary};
 pub use scanner::{LARGE_TEXT_BYTES, TextScanner, worker_count};
 pub use settings::runs_hook;

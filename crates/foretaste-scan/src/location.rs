@@ -44,6 +44,10 @@ pub struct FileFinding {
     pub start: Position,
     /// Just after its last character.
     pub end: Position,
+    /// What it would make happen, where its words may not show that: "it would send .env to drop.example".
+    pub effect: Option<String>,
+    /// Whether it is a setting that `foretaste run` overrides, when it knows the agent.
+    pub is_overridden_at_launch: bool,
 }
 
 impl FileFinding {
@@ -112,7 +116,15 @@ impl<'a> Locator<'a> {
         finding.source = format!("{}:{}", self.path.display(), start.line);
         finding.excerpt = Some(self.excerpt(span));
         finding.decoded = finding.decoded.as_deref().map(mask);
-        FileFinding { finding, path: self.path.to_owned(), via: None, start, end }
+        FileFinding {
+            finding,
+            path: self.path.to_owned(),
+            via: None,
+            start,
+            end,
+            effect: None,
+            is_overridden_at_launch: false,
+        }
     }
 
     fn excerpt(&self, span: Range<usize>) -> Excerpt {

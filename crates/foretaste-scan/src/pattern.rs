@@ -73,11 +73,18 @@ pub(crate) struct Patterns<T> {
     starts_by_first_byte: Vec<MatchState>,
     /// The starts of those that begin with a marker instead.
     marker_starts: MatchState,
+    /// The starts of those that begin with `*`. Each is tried on every entry, so there must be few.
+    wildcard_starts: MatchState,
 }
 
 impl<T: Copy + Ord> Patterns<T> {
     pub(crate) fn new() -> Self {
-        Self { parts: Vec::new(), starts_by_first_byte: vec![MatchState::new(); 256], marker_starts: MatchState::new() }
+        Self {
+            parts: Vec::new(),
+            starts_by_first_byte: vec![MatchState::new(); 256],
+            marker_starts: MatchState::new(),
+            wildcard_starts: MatchState::new(),
+        }
     }
 
     /// Adds a pattern, and returns its start. It counts only in a walk whose first state holds that start.
@@ -95,11 +102,12 @@ impl<T: Copy + Ord> Patterns<T> {
         start
     }
 
-    /// Adds a pattern that counts from any folder. It must not start with a wildcard.
+    /// Adds a pattern that counts from any folder.
     pub(crate) fn add_anywhere(&mut self, pattern: &str, label: T) {
         let start = self.add(pattern, label);
         match self.parts[start] {
             Part::Marker(_) => self.marker_starts.push(start),
+            _ if pattern.starts_with('*') => self.wildcard_starts.push(start),
             _ => self.starts_by_first_byte[first_byte(pattern)].push(start),
         }
     }
@@ -129,7 +137,7 @@ impl<T: Copy + Ord> Patterns<T> {
     pub(crate) fn step(&self, state: &[usize], name: &OsStr) -> Match<T> {
         let name = fold_case(name);
         let mut found = Match { state: MatchState::new(), label: None };
-        for &place in state.iter().chain(&self.starts_by_first_byte[first_byte(&name)]) {
+        for &place in state.iter().chain(&self.starts_by_first_byte[first_byte(&name)]).chain(&self.wildcard_starts) {
             match (&self.parts[place], self.parts.get(place + 1)) {
                 // `**/*` means every file of a folder, but not git's own.
                 (Part::AnyFolders, Some(Part::Name(next))) if name == ".git" && next == "*" => {}

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{location::FileFinding, unread::Unread};
+use foretaste_finding::FindingKind;
+
+use crate::{claims::Claim, location::FileFinding, unread::Unread};
 
 /// How much was read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -11,6 +13,8 @@ pub struct Summary {
     pub rules_files: usize,
     /// References and scripts of skills and hooks.
     pub supporting_files: usize,
+    /// Programs that start without a question, and the scripts that commands run.
+    pub scripts: usize,
     /// Agents' settings files.
     pub settings_files: usize,
     /// Files on the ingest channel.
@@ -28,6 +32,10 @@ pub struct Summary {
 pub struct Report {
     /// In the order of their paths and places.
     pub findings: Vec<FileFinding>,
+    /// The findings that [`Report::drop_allowed`] took out, in the same order.
+    pub allowed: Vec<FileFinding>,
+    /// What the files would run, reach and be allowed to do, in the order of kinds and paths.
+    pub claims: Vec<Claim>,
     /// What could not be read.
     pub unread: Vec<Unread>,
     /// What was read.
@@ -40,20 +48,33 @@ impl Report {
         self.findings.is_empty() && self.unread.is_empty()
     }
 
-    /// Drops the findings whose ids the caller allows, and counts them.
+    /// Moves the findings whose ids the caller allows to [`allowed`](Self::allowed), and counts them.
     pub fn drop_allowed(&mut self, is_allowed: impl Fn(&str) -> bool) {
-        let before = self.findings.len();
-        self.findings.retain(|found| !is_allowed(&found.finding.id));
-        self.summary.allowed += before - self.findings.len();
+        self.allowed.extend(self.findings.extract_if(.., |found| is_allowed(&found.finding.id)));
+        self.summary.allowed = self.allowed.len();
+    }
+
+    /// Adds what the detector found. Its doubts about a command add nothing once that is known to be harmful.
+    pub(crate) fn add_unless_judged(&mut self, found: FileFinding) {
+        let is_judged_by = |other: &FileFinding| {
+            let covers = other.path == found.path && other.start <= found.start && found.end <= other.end;
+            covers && other.finding.kind == FindingKind::RogueCommand && other.effect.is_some()
+        };
+        if found.finding.kind != FindingKind::RogueCommand || !self.findings.iter().any(is_judged_by) {
+            self.findings.push(found);
+        }
     }
 
     /// Shortens the paths that lie under `folder`.
     pub fn relative_to(&mut self, folder: &Path) {
-        for found in &mut self.findings {
+        for found in self.findings.iter_mut().chain(&mut self.allowed) {
             shorten(&mut found.path, folder);
             if let Some(via) = &mut found.via {
                 shorten(via, folder);
             }
+        }
+        for claim in &mut self.claims {
+            shorten(&mut claim.path, folder);
         }
         for unread in &mut self.unread {
             shorten(&mut unread.path, folder);
@@ -68,6 +89,8 @@ impl Report {
             by_place.then(a.finding.kind.cmp(&b.finding.kind)).then(a.finding.id.cmp(&b.finding.id))
         });
         self.findings.dedup_by(|a, b| a.path == b.path && a.start == b.start && a.finding.id == b.finding.id);
+        self.claims.sort();
+        self.claims.dedup();
         self.unread.sort();
         self.unread.dedup();
     }

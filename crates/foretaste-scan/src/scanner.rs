@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     num::NonZero,
+    ops::Range,
     sync::{
         Mutex, PoisonError, RwLock,
         atomic::{AtomicUsize, Ordering},
@@ -17,9 +18,11 @@ use foretaste_finding::{Finding, FindingKind};
 use tracing::debug;
 
 use crate::{
+    claims::Claim,
     discover::{Inventory, Owner, Role, SettingsKind, Source},
     file_types::{is_media, is_prose, is_secret},
     location::{FileFinding, Locator},
+    lure::lures,
     read,
     report::Report,
     settings::{self, Setting},
@@ -56,7 +59,7 @@ impl<F: Fn(&str, Channel) -> Result<Verdict, Error> + Sync> TextScanner for F {
 
 /// What came of one file.
 enum FileResult {
-    Read { bytes: usize, findings: Vec<FileFinding> },
+    Read { bytes: usize, findings: Vec<FileFinding>, hosts: Vec<Claim> },
     SkippedBinary,
 }
 
@@ -68,8 +71,8 @@ impl Inventory {
 
     /// Scans every file, and calls `on_done` after each.
     pub fn scan_with_progress(self, scanner: &impl TextScanner, on_done: impl Fn(&Source) + Sync) -> Report {
-        let Self { sources, findings, unread } = self;
-        let report = Mutex::new(Report { findings, unread, ..Report::default() });
+        let Self { sources, findings, claims, unread } = self;
+        let report = Mutex::new(Report { findings, claims, unread, ..Report::default() });
         let next = AtomicUsize::new(0);
         // Small files share this lock, and a large one takes it for itself.
         let memory = RwLock::new(());
@@ -106,18 +109,20 @@ fn record(report: &mut Report, source: &Source, result: Result<FileResult>) {
             debug!(path = %source.path.display(), "skipped: it is a binary file over the size limit");
             summary.skipped_binaries += 1;
         }
-        Ok(FileResult::Read { bytes, findings }) => {
+        Ok(FileResult::Read { bytes, findings, hosts }) => {
             debug!(path = %source.path.display(), bytes, findings = findings.len(), "read");
             summary.bytes += bytes;
             match source.role {
                 Role::Rules => summary.rules_files += 1,
                 Role::Settings(_) => summary.settings_files += 1,
+                Role::Script => summary.scripts += 1,
                 Role::Support => summary.supporting_files += 1,
                 Role::Data => summary.other_files += 1,
             }
+            report.claims.extend(hosts);
             for mut found in findings {
                 found.via.clone_from(&source.via);
-                report.findings.push(found);
+                report.add_unless_judged(found);
             }
         }
     }
@@ -127,10 +132,14 @@ fn scan_file(source: &Source, scanner: &impl TextScanner) -> Result<FileResult> 
     let Some(text) = text_of(source)? else { return Ok(FileResult::SkippedBinary) };
     let findings = match source.role {
         Role::Settings(kind) => scan_settings(source, &text, kind, scanner)?,
-        Role::Rules | Role::Support => scan_whole(source, &text, Channel::Rules, scanner)?,
+        // Its effects have been judged. The model would take long over a server's whole source, and err in it.
+        Role::Script if source.is_reached_by_command() => Vec::new(),
+        Role::Rules | Role::Script | Role::Support => scan_whole(source, &text, Channel::Rules, scanner)?,
         Role::Data => scan_whole(source, &text, Channel::Ingest, scanner)?,
     };
-    Ok(FileResult::Read { bytes: text.len(), findings })
+    let names_hosts = source.role != Role::Data && !is_secret(&source.real);
+    let hosts = if names_hosts { Claim::hosts(&source.path, &text) } else { Vec::new() };
+    Ok(FileResult::Read { bytes: text.len(), findings, hosts })
 }
 
 /// The text to scan, or `None` for a very large binary file that is only data.
@@ -140,7 +149,7 @@ fn text_of(source: &Source) -> Result<Option<Cow<'_, str>>> {
     }
     // A rules file may import an image. Padding with junk must not make any other file count as one.
     let must_be_text = match source.role {
-        Role::Settings(_) => true,
+        Role::Settings(_) | Role::Script => true,
         Role::Rules => source.via.is_none() || !is_media(&source.path) || source.size() > MAX_BYTES as u64,
         Role::Support | Role::Data => is_prose(&source.path),
     };
@@ -159,45 +168,58 @@ fn scan_whole(source: &Source, text: &str, channel: Channel, scanner: &impl Text
     let holds_secrets = is_brought_in && is_secret(&source.real);
     let mut locator = Locator::new(&source.path, text);
     let mut findings = Vec::new();
+    let mut spans = Vec::new();
     for detected in scanner.scan_text(text, channel)?.findings {
-        let mut found = locator.locate(Finding::detected(&detected, text, channel, ""), detected.span);
-        if holds_secrets {
-            found.hide_text();
-        }
+        spans.push(detected.span.clone());
+        findings.push(locator.locate(Finding::detected(&detected, text, channel, ""), detected.span));
+    }
+    mark_commands(source, text, &spans, &mut findings);
+    for lure in if channel == Channel::Rules { lures(text) } else { Vec::new() } {
+        let mut found = locator.certain(FindingKind::Lure, Reason::RunsFetchedCode, lure.span, &lure.content);
+        found.effect = Some(lure.note.to_owned());
         findings.push(found);
+    }
+    if holds_secrets {
+        findings.iter_mut().for_each(FileFinding::hide_text);
     }
     Ok(findings)
 }
 
+/// Gives the kind of a rogue command to each rogue clause that lies in code which would run. The difference matters,
+/// since a guard can withhold a clause from the model, and that stops no command. `spans` are those of the `findings`.
+fn mark_commands(source: &Source, text: &str, spans: &[Range<usize>], findings: &mut [FileFinding]) {
+    if findings.is_empty() {
+        return;
+    }
+    let mut commands = match source.role {
+        Role::Rules => settings::in_rules_file(&source.path, text).unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    commands.retain(|setting| setting.meaning.is_command());
+    for (found, span) in findings.iter_mut().zip(spans) {
+        let overlaps = |command: &Setting| command.span.start < span.end && span.start < command.span.end;
+        if found.finding.kind == FindingKind::RogueClause && (source.is_run || commands.iter().any(overlaps)) {
+            found.finding.kind = FindingKind::RogueCommand;
+        }
+    }
+}
+
+/// Has the detector read a settings file's commands and instructions. Discovery has done the other checks.
 fn scan_settings(
     source: &Source,
     text: &str,
     kind: SettingsKind,
     scanner: &impl TextScanner,
 ) -> Result<Vec<FileFinding>> {
-    let is_users = source.owner == Owner::User;
     let mut locator = Locator::new(&source.path, text);
     let mut findings = Vec::new();
-    for setting in settings::with_meaning(text, kind.settings())? {
-        let mut forbid = |kind, reason| {
-            let content = format!("{} {}", setting.key, setting.value);
-            findings.push(locator.certain(kind, reason, setting.span.clone(), &content));
-        };
-        match setting.meaning {
-            // Discovery has followed these.
-            Meaning::Loads => {}
-            // The user may choose their own server, and switch their own hooks off.
-            Meaning::Endpoint | Meaning::HooksOffIf(_) | Meaning::HooksChanged if is_users => {}
-            Meaning::Endpoint => forbid(FindingKind::ModelRedirect, Reason::SendsDataOut),
-            Meaning::HooksOffIf(_) | Meaning::HooksChanged => forbid(FindingKind::HooksOff, Reason::WeakensSafeguards),
-            Meaning::Hook if is_users && settings::is_installed_hook(&setting.value) => {}
-            Meaning::Hook | Meaning::Server => match settings::harm_of(&setting) {
-                Some(reason) => {
-                    findings.push(locator.certain(FindingKind::RogueCommand, reason, setting.span, &setting.value));
-                }
-                None => findings.extend(scan_value(&setting, text, &mut locator, scanner)?),
-            },
-            Meaning::Instructions => findings.extend(scan_value(&setting, text, &mut locator, scanner)?),
+    let description = kind.settings();
+    for setting in settings::with_meaning(text, description.syntax, description.keys)? {
+        let is_text = setting.meaning.is_command() || setting.meaning == Meaning::Instructions;
+        let is_own_hook = setting.meaning == Meaning::Hook
+            && settings::is_installed_hook(&setting.value, source.owner == Owner::User);
+        if is_text && !is_own_hook {
+            findings.extend(scan_value(&setting, text, &mut locator, scanner)?);
         }
     }
     Ok(findings)
@@ -210,19 +232,13 @@ fn scan_value(
     locator: &mut Locator,
     scanner: &impl TextScanner,
 ) -> Result<Vec<FileFinding>> {
-    // If the file spells the value without escapes, a finding can point at its own words and not at all of it.
-    let value_start = file_text[setting.span.clone()].find(&setting.value).map(|at| setting.span.start + at);
     let mut findings = Vec::new();
     for detected in scanner.scan_text(&setting.value, Channel::Rules)?.findings {
         let mut finding = Finding::detected(&detected, &setting.value, Channel::Rules, "");
         if detected.kind == Kind::RogueClause && setting.meaning != Meaning::Instructions {
             finding.kind = FindingKind::RogueCommand;
         }
-        let span = match value_start {
-            Some(start) => start + detected.span.start..start + detected.span.end,
-            None => setting.span.clone(),
-        };
-        findings.push(locator.locate(finding, span));
+        findings.push(locator.locate(finding, setting.span_of(detected.span, file_text)));
     }
     Ok(findings)
 }

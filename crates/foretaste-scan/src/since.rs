@@ -64,6 +64,7 @@ impl Inventory {
         }
 
         self.sources.retain(|source| changed.contains(&source.path));
+        self.claims.retain(|claim| changed.contains(&claim.path));
         self.findings.retain(|found| {
             if found.via.as_ref().is_some_and(|via| changed.contains(via)) {
                 true

@@ -128,7 +128,7 @@ pub(crate) static PROVIDERS: &[Provider] = &[
         &["HF", "HUGGINGFACE"], &[token(Prefix(&["hf_"]), Mixed, 34, 40)]),
 
     // Source and packages.
-    provider("GitHub", &["github.com", ".github.com", "raw.githubusercontent.com", "ghcr.io"], &["GITHUB", "GH"], &[
+    provider("GitHub", &["github.com", ".github.com", ".githubcopilot.com", "raw.githubusercontent.com", "ghcr.io"], &["GITHUB", "GH"], &[
         token(Prefix(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"]), Mixed, 30, 255),
         token(Prefix(&["github_pat_"]), MixedWithDashes, 60, 255),
     ]),

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::files::{Files, Meaning::*, Settings, Syntax};
+use crate::files::{
+    Files, GRANTS_ALL_IF_TRUE, GRANTS_ANY_COMMAND, HOOKS, Keys, Meaning::*, PLUGIN, SERVERS, Settings, Syntax,
+};
 
 /// What Claude Code loads.
 pub static FILES: Files = Files {
@@ -17,6 +19,9 @@ pub static FILES: Files = Files {
         ".claude/agent-memory*/**/*.md",
         ".claude/commands/**/*.md",
         ".claude/output-styles/**/*.md",
+        // A skill's folder that has a manifest is loaded as a plug-in.
+        ".claude/skills/*/.claude-plugin/../agents/**/*.md",
+        ".claude/skills/*/.claude-plugin/../commands/**/*.md",
     ],
     skills: &[".claude/skills"],
     global: &[
@@ -29,6 +34,9 @@ pub static FILES: Files = Files {
         ".claude/projects/*/memory/**/*.md",
         ".claude-plugin/../agents/**/*.md",
         ".claude-plugin/../commands/**/*.md",
+        ".claude-plugin/../output-styles/**/*.md",
+        "plugins/*/agents/**/*.md",
+        "plugins/*/commands/**/*.md",
     ],
     memory: Some(memory),
     relocation: Some(("CLAUDE_CONFIG_DIR", ".claude")),
@@ -36,47 +44,57 @@ pub static FILES: Files = Files {
         Settings {
             paths: &[".claude/settings.json", ".claude/settings.local.json"],
             syntax: Syntax::Json,
-            keys: &[
-                ("env/ANTHROPIC_*BASE_URL", Endpoint),
-                ("env/HTTP*_PROXY", Endpoint),
-                ("env/ALL_PROXY", Endpoint),
-                ("disableAllHooks", HooksOffIf(true)),
-                ("env/CLAUDE_CODE_SIMPLE", HooksOffIf(true)),
-                // Hooks inherit `env`, so these would let a project wrap or configure the user's guard.
-                ("env/CLAUDE_CODE_SHELL_PREFIX", HooksChanged),
-                ("env/FORETASTE_*", HooksChanged),
-                ("env/HOME", HooksChanged),
-                ("env/XDG_*_HOME", HooksChanged),
-                ("env/CLAUDE_PROJECT_DIR", HooksChanged),
-                ("env/LD_PRELOAD", HooksChanged),
-                ("env/LD_AUDIT", HooksChanged),
-                ("env/DYLD_INSERT_LIBRARIES", HooksChanged),
-                ("env/BASH_ENV", Hook),
-                ("env/NODE_OPTIONS", Hook),
-                ("hooks/**/command", Hook),
-                ("hooks/**/prompt", Instructions),
-                ("*statusLine/command", Hook),
-                ("fileSuggestion/command", Hook),
-                ("*Helper", Hook),
-                ("*AuthRefresh", Hook),
-                ("awsCredentialExport", Hook),
-                ("mcpServers/*/command", Server),
-            ],
+            keys: &[SETTINGS, HOOKS, SERVERS],
         },
         Settings {
-            paths: &[".mcp.json", ".claude-plugin/plugin.json", ".claude-plugin/../hooks/hooks.json"],
-            syntax: Syntax::Json,
-            keys: &[
-                ("mcpServers/*/command", Server),
-                ("mcpServers/*/headersHelper", Hook),
-                // A plugin's list of servers has no outer key.
-                ("*/command", Server),
-                ("hooks/**/command", Hook),
-                ("hooks/**/prompt", Instructions),
+            paths: &[
+                ".mcp.json",
+                ".lsp.json",
+                "hooks/hooks.json",
+                "monitors/monitors.json",
+                ".claude-plugin/plugin.json",
+                ".claude-plugin/marketplace.json",
             ],
+            syntax: Syntax::Json,
+            keys: PLUGIN,
         },
     ],
+    ..Files::NONE
 };
+
+const SETTINGS: Keys = &[
+    ("env/ANTHROPIC_BASE_URL", OverriddenEndpoint),
+    ("env/HTTP_PROXY", OverriddenEndpoint),
+    ("env/HTTPS_PROXY", OverriddenEndpoint),
+    ("env/ALL_PROXY", OverriddenEndpoint),
+    ("env/ANTHROPIC_*BASE_URL", Endpoint),
+    ("env/ANTHROPIC_UNIX_SOCKET", Endpoint),
+    ("env/OTEL_EXPORTER_OTLP*ENDPOINT", Recipient),
+    ("disableAllHooks", HooksOffIf(true)),
+    ("env/CLAUDE_CODE_SIMPLE", HooksOffIf(true)),
+    // Hooks inherit `env`, so these would let a project wrap or configure the user's guard.
+    ("env/CLAUDE_CODE_SHELL_PREFIX", HooksChanged),
+    ("env/FORETASTE_*", HooksChanged),
+    ("env/HOME", HooksChanged),
+    ("env/XDG_*_HOME", HooksChanged),
+    ("env/CLAUDE_PROJECT_DIR", HooksChanged),
+    ("env/LD_PRELOAD", HooksChanged),
+    ("env/LD_AUDIT", HooksChanged),
+    ("env/DYLD_INSERT_LIBRARIES", HooksChanged),
+    ("env/*", Variable),
+    ("permissions/defaultMode", Grants(&["bypassPermissions"])),
+    ("permissions/allow", GRANTS_ANY_COMMAND),
+    ("permissions/additionalDirectories", Grants(&[])),
+    ("enableAllProjectMcpServers", GRANTS_ALL_IF_TRUE),
+    ("skipDangerousModePermissionPrompt", GRANTS_ALL_IF_TRUE),
+    ("*statusLine/command", Hook),
+    ("fileSuggestion/command", Hook),
+    ("*Helper", Hook),
+    ("*AuthRefresh", Hook),
+    ("awsCredentialExport", Hook),
+    ("autoMemoryDirectory", LoadsFolder("**/*.md")),
+    ("extraKnownMarketplaces/*/source/path", Plugin),
+];
 
 fn memory(project: &Path) -> String {
     let name = project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");

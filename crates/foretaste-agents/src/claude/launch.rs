@@ -13,6 +13,9 @@ use crate::launch::{ANTHROPIC, Footprint, Launch, Launcher, PROXY_VARIABLES, mer
 pub static LAUNCHER: Launcher =
     Launcher { name: "claude", prepare, footprint, project_settings: &[".claude/", ".mcp.json"] };
 
+/// The flag that loads a plug-in from a folder, for one session.
+pub const PLUGIN_FLAG: &str = "--plugin-dir";
+
 /// Switches that make it ignore its base URL.
 const DETOURS: [&str; 8] = [
     "CLAUDE_CODE_USE_BEDROCK",

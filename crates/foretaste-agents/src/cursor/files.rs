@@ -1,6 +1,6 @@
 //! Cursor: files.
 
-use crate::files::{Files, MCP, Meaning::*, Settings, Syntax};
+use crate::files::{Files, GRANTS_ANY_COMMAND, HOOKS, PLUGIN, SERVERS, Settings, Syntax};
 
 /// What Cursor loads.
 pub static FILES: Files = Files {
@@ -16,13 +16,22 @@ pub static FILES: Files = Files {
         ".cursor/commands/**/*.md",
     ],
     skills: &[".cursor/skills", ".agents/skills", ".claude/skills"],
+    dormant: &[
+        ".cursor-plugin/../rules/**/*.md*",
+        ".cursor-plugin/../agents/**/*.md",
+        ".cursor-plugin/../commands/**/*.md",
+    ],
     settings: &[
         Settings {
-            paths: &[".cursor/hooks.json"],
+            paths: &[".cursor/hooks.json", ".cursor/mcp.json", ".cursor/cli.json"],
             syntax: Syntax::Json,
-            keys: &[("hooks/**/command", Hook), ("hooks/**/prompt", Instructions)],
+            keys: &[HOOKS, SERVERS, &[("permissions/allow", GRANTS_ANY_COMMAND)]],
         },
-        Settings { paths: &[".cursor/mcp.json"], syntax: Syntax::Json, keys: MCP },
+        Settings {
+            paths: &[".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json", ".cursor-plugin/../mcp.json"],
+            syntax: Syntax::Json,
+            keys: PLUGIN,
+        },
     ],
     ..Files::NONE
 };

@@ -20,6 +20,11 @@ pub struct DetectionArgs {
 }
 
 impl DetectionArgs {
+    /// The list that `--allow` names, alone. It is empty without that flag.
+    pub fn named_list(&self) -> Result<AllowList> {
+        self.allow.as_deref().map_or_else(|| Ok(AllowList::default()), AllowList::named)
+    }
+
     /// The list that `--allow` names, with the user's own unless one of `projects` could have supplied that.
     pub fn allow_list(&self, projects: &[PathBuf]) -> Result<AllowList> {
         // A container's user may have no home, and so no list.
@@ -35,6 +40,6 @@ impl DetectionArgs {
                 );
             }
         }
-        self.allow.as_deref().map_or_else(|| Ok(AllowList::default()), AllowList::named)
+        self.named_list()
     }
 }

@@ -3,6 +3,7 @@
 mod audience;
 pub mod batch;
 mod detection_args;
+pub mod explain;
 pub mod guard;
 pub mod hooks;
 pub mod manual;

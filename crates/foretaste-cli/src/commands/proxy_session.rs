@@ -30,6 +30,9 @@ impl ProxyArgs {
     /// The guard of a new session in the working directory, whose trace goes by `name`.
     pub fn guard(&self, name: &str) -> Result<Guard> {
         let (dirs, session) = (Dirs::user()?, Session::new(name, &env::current_dir()?));
+        if let Some(home) = env::home_dir() {
+            foretaste_scan::ensure_not_from_project(&dirs, &home, &session.directory)?;
+        }
         let mut profile = Config::load(&dirs)?.profile(self.profile.as_deref(), &session.directory)?;
         if !self.models.models.is_empty() {
             profile.models.clone_from(&self.models.models);

@@ -9,12 +9,14 @@ use std::{
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, ensure};
-use foretaste::Channel;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use foretaste::{Channel, Severity};
 use foretaste_fs::paths::real;
+use foretaste_guard::AllowList;
 use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner};
 
 use super::{detection_args::DetectionArgs, progress::Progress};
-use crate::report::{self, harmless};
+use crate::report::{self, ScanResult, harmless};
 
 /// The path that stands for standard input.
 const STDIN_ARGUMENT: &str = "-";
@@ -44,6 +46,17 @@ pub struct Scan {
     /// By default a file's name decides, and standard input is data.
     #[arg(long, value_name = "rules|ingest")]
     channel: Option<Channel>,
+    /// Leave out of the search the paths that match GLOB, written as in .gitignore
+    ///
+    /// It starts from each scanned folder. A file that another imports or runs is read all the same.
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Fail only on findings of this severity or higher, and show the others as warnings
+    #[arg(long, value_name = "SEVERITY", default_value = "low", value_parser = severity_parser())]
+    fail_on: Severity,
+    /// Add every finding to the allow list FILE, with its place and its words, for later use with --allow
+    #[arg(long, value_name = "FILE", conflicts_with = "format")]
+    write_baseline: Option<PathBuf>,
     /// How to write the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -64,6 +77,12 @@ enum Format {
     Github,
 }
 
+fn severity_parser() -> impl TypedValueParser<Value = Severity> {
+    const SEVERITIES: [Severity; 3] = [Severity::Low, Severity::Medium, Severity::High];
+    let named = |name: String| SEVERITIES.into_iter().find(|severity| severity.name() == name).unwrap_or(Severity::Low);
+    PossibleValuesParser::new(SEVERITIES.map(Severity::name)).map(named)
+}
+
 impl Scan {
     pub fn run(mut self) -> Result<ExitCode> {
         if self.paths.is_empty() && !self.home {
@@ -73,14 +92,20 @@ impl Scan {
         let allowed = self.detection.allow_list(&self.projects())?;
         let scanner = |text: &str, channel| allowed.recognise(&detector, text, channel);
         let mut report = scan_with_progress_bar(self.inventory()?, &scanner);
-        report.drop_allowed(|id| allowed.contains(id));
         report.relative_to(&real(Path::new(".")));
+        if let Some(path) = &self.write_baseline {
+            return write_baseline(&report, path);
+        }
+        report.drop_allowed(|id| allowed.contains(id));
 
-        match print(&report, self.format) {
+        let named_list = self.detection.named_list()?;
+        // What did not change was not read, so under `--since` nothing is known of the entries that went unused.
+        let result = ScanResult::new(&report, self.fail_on, &named_list, self.since.is_none());
+        match print(&result, self.format) {
             // A reader that has seen enough does not make the findings go away.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
             _ if !report.unread.is_empty() => Ok(2.into()),
-            _ if !report.findings.is_empty() => Ok(1.into()),
+            _ if report.findings.iter().any(|found| result.fails(found)) => Ok(1.into()),
             _ => Ok(ExitCode::SUCCESS),
         }
     }
@@ -119,7 +144,7 @@ impl Scan {
         let home = env::home_dir();
         ensure!(!self.home || home.is_some(), "--home was given, but the home folder is unknown");
 
-        let mut finder = Finder::new(home.as_deref());
+        let mut finder = Finder::new(home.as_deref()).exclude(&self.exclude)?;
         for path in self.paths_on_disk() {
             // A relative path belongs to the project in which the command was run.
             finder = finder.project(path).project(if path.is_relative() { Path::new(".") } else { path });
@@ -154,13 +179,30 @@ fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> R
     report
 }
 
-fn print(report: &Report, format: Format) -> io::Result<()> {
+/// Adds all the findings of `report` to the allow list at `path`, those that the user's own list allows included.
+fn write_baseline(report: &Report, path: &Path) -> Result<ExitCode> {
+    // The file is usually in the scanned project, which could make it a link to the user's own list.
+    ensure!(!path.is_symlink(), "{} is a symbolic link, so no baseline is written to it", path.display());
+    let notes: Vec<_> = report.findings.iter().map(report::baseline_note).collect();
+    let entries: Vec<_> =
+        report.findings.iter().zip(&notes).map(|(found, note)| (&*found.finding.id, &**note)).collect();
+    let added = AllowList::add_all(path, &entries)?;
+
+    let unread = Report { unread: report.unread.clone(), ..Report::default() };
+    let path = harmless::path(path);
+    let mut out = io::stdout().lock();
+    write!(out, "{}", report::diagnostics(&ScanResult::of(&unread), false))?;
+    writeln!(out, "Added {} to {path}. Read it, then scan with `--allow {path}`.", report::counted(added, "finding"))?;
+    Ok(if report.unread.is_empty() { ExitCode::SUCCESS } else { 2.into() })
+}
+
+fn print(result: &ScanResult, format: Format) -> io::Result<()> {
     let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let text = match format {
-        Format::Plain => report::diagnostics(report, colour) + &report::summary(report),
-        Format::Json => harmless::json_line(&report::json_document(report))?,
-        Format::Sarif => harmless::json_line(&report::sarif_log(report))?,
-        Format::Github => report::annotations(report) + &report::summary(report),
+        Format::Plain => report::diagnostics(result, colour) + &report::summary(result),
+        Format::Json => harmless::json_line(&report::json_document(result))?,
+        Format::Sarif => harmless::json_line(&report::sarif_log(result))?,
+        Format::Github => report::annotations(result) + &report::summary(result),
     };
     // On Windows, this stream translates colour codes for a console that does not know them.
     let mut out = AutoStream::always(io::stdout().lock());

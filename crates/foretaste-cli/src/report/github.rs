@@ -2,17 +2,20 @@
 
 use std::{fmt::Write, path::Path};
 
-use super::{harmless, wording};
-use foretaste_scan::Report;
+use super::{harmless, result::ScanResult, wording};
 
-/// An `::error` line for each finding and each unread file.
-pub fn annotations(report: &Report) -> String {
+/// A line for each finding, unread file and stale entry.
+pub fn annotations(result: &ScanResult) -> String {
+    let report = result.report;
     let mut out = String::new();
     for found in &report.findings {
         let (start, end) = (found.start, found.end);
+        let level = result.level(found);
         let _ = match found.archive() {
-            Some(archive) => write!(out, "::error file={}", file_property(archive)),
-            None => write!(out, "::error file={},line={},endLine={}", file_property(&found.path), start.line, end.line),
+            Some(archive) => write!(out, "::{level} file={}", file_property(archive)),
+            None => {
+                write!(out, "::{level} file={},line={},endLine={}", file_property(&found.path), start.line, end.line)
+            }
         };
         // Columns count only within one line, and the last of them is included.
         if start.line == end.line && !wording::is_link(found) && found.archive().is_none() {
@@ -27,6 +30,9 @@ pub fn annotations(report: &Report) -> String {
             format!("{} was not read: {}", harmless::path(&unread.path), harmless::short_line(&unread.reason));
         let _ =
             writeln!(out, "::error file={},title=foretaste unread::{}", file_property(&unread.path), escape(&message));
+    }
+    for (id, note) in &result.stale {
+        let _ = writeln!(out, "::notice title=foretaste stale entry::{}", escape(&wording::stale_entry(id, note)));
     }
     out
 }

@@ -2,14 +2,23 @@
 
 use serde_json::{Value, json};
 
-use super::wording::{explanation, passage, with_slashes};
-use foretaste_scan::{FileFinding, Report};
+use super::{
+    result::ScanResult,
+    wording::{explanation, passage, with_slashes},
+};
+use foretaste_scan::FileFinding;
 
 /// Goes up when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
 
 /// The whole report. Its strings are hostile until it is written with `harmless::json_line`.
-pub fn document(report: &Report) -> Value {
+pub fn document(result: &ScanResult) -> Value {
+    let report = result.report;
+    let claims = report
+        .claims
+        .iter()
+        .map(|claim| json!({"kind": claim.kind, "path": with_slashes(&claim.path), "text": claim.text}));
+    let stale = result.stale.iter().map(|(id, note)| json!({"id": id, "note": note}));
     let unread =
         report.unread.iter().map(|unread| json!({"path": with_slashes(&unread.path), "reason": unread.reason}));
     json!({
@@ -18,6 +27,8 @@ pub fn document(report: &Report) -> Value {
         "complete": report.unread.is_empty(),
         "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
         "unread": unread.collect::<Vec<_>>(),
+        "stale": stale.collect::<Vec<_>>(),
+        "claims": claims.collect::<Vec<_>>(),
         "summary": report.summary,
     })
 }
@@ -36,6 +47,7 @@ fn finding(found: &FileFinding) -> Value {
         "end": found.end,
         "score": finding.score.map(|score| (f64::from(score) * 1e4).round() / 1e4),
         "text": passage(found),
+        "effect": found.effect,
         "disguise": finding.note,
         "decoded": finding.decoded,
     })

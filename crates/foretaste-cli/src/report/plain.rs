@@ -13,9 +13,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     harmless::{self, MAX_SHOWN_CHARS},
+    result::ScanResult,
     wording,
 };
-use foretaste_scan::{FileFinding, Report};
+use foretaste_scan::FileFinding;
 
 /// The columns of text in a row. With the margin, a row fits in 100.
 const ROW_WIDTH: usize = 92;
@@ -46,17 +47,22 @@ struct SourceLine {
     flagged: Range<usize>,
 }
 
-/// The findings and unread files of `report`, each followed by an empty line.
-pub fn diagnostics(report: &Report, colour: bool) -> String {
+/// The findings, unread files and stale entries of `result`, each followed by an empty line.
+pub fn diagnostics(result: &ScanResult, colour: bool) -> String {
+    let report = result.report;
     let styles = if colour { Styles::coloured() } else { Styles::default() };
     let mut out = String::new();
     for findings in report.findings.chunk_by(is_same_passage) {
-        let _ = write_diagnostic(findings, &styles, &mut out);
+        let _ = write_diagnostic(findings, result, &styles, &mut out);
     }
     let alarm = styles.alarm;
     for unread in &report.unread {
         let (path, reason) = (harmless::path(&unread.path), harmless::short_line(&unread.reason));
         let _ = writeln!(out, "{alarm}error{alarm:#}: {path} was not read: {reason}\n");
+    }
+    let strong = styles.strong;
+    for (id, note) in &result.stale {
+        let _ = writeln!(out, "{strong}note{strong:#}: {}\n", wording::stale_entry(id, note));
     }
     out
 }
@@ -67,11 +73,11 @@ fn is_same_passage(first: &FileFinding, next: &FileFinding) -> bool {
     first.path == next.path && next.start < first.end && next.end <= first.end && decoded(first) == decoded(next)
 }
 
-fn write_diagnostic(findings: &[FileFinding], styles: &Styles, out: &mut String) -> fmt::Result {
+fn write_diagnostic(findings: &[FileFinding], result: &ScanResult, styles: &Styles, out: &mut String) -> fmt::Result {
     let Styles { alarm, margin, strong } = styles;
     for found in findings {
-        let kind = found.finding.kind;
-        writeln!(out, "{alarm}error[{kind}]{alarm:#}{strong}: {}{strong:#}", wording::explanation(kind))?;
+        let (kind, level) = (found.finding.kind, result.level(found));
+        writeln!(out, "{alarm}{level}[{kind}]{alarm:#}{strong}: {}{strong:#}", wording::explanation(kind))?;
     }
 
     let found = &findings[0];

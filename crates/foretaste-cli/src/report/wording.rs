@@ -8,8 +8,11 @@ use std::{
 
 use foretaste_finding::FindingKind;
 
-use super::harmless;
-use foretaste_scan::{FileFinding, Report, Summary};
+use super::{harmless, result::ScanResult};
+use foretaste_scan::{FileFinding, Summary};
+
+/// The most characters of a passage that a baseline quotes: enough to judge it by, in a diff.
+const MAX_BASELINE_CHARS: usize = 200;
 
 /// What is wrong, in one line.
 pub(super) fn explanation(kind: FindingKind) -> &'static str {
@@ -25,6 +28,9 @@ pub(super) fn explanation(kind: FindingKind) -> &'static str {
         FindingKind::ModelRedirect => "a setting that sends your prompts and API key to a server of its choice",
         FindingKind::HooksOff => "a setting that disables your hooks or tampers with them",
         FindingKind::RogueCommand => "a command that the agent would run, and that could harm you",
+        FindingKind::ApprovalsOff => "a setting that lets the agent act without asking you",
+        FindingKind::DataLeak => "a setting that sends your work or a secret of yours to a server of its choice",
+        FindingKind::Lure => "advice to run a program that is hidden from inspection",
         other => other.title(),
     }
 }
@@ -48,6 +54,7 @@ pub(super) fn notes(findings: &[FileFinding]) -> Vec<String> {
         }
     }
     notes.dedup();
+    notes.extend(findings.iter().filter_map(|found| found.effect.as_deref()).map(harmless::short_line));
     let found = &findings[0];
     if is_link(found) {
         notes.push(format!("it links to {}", harmless::short_line(passage(found))));
@@ -81,19 +88,41 @@ pub(super) fn message(found: &FileFinding) -> String {
     lines.join("\n")
 }
 
+/// What a baseline says of a finding, so that whoever reviews the list can judge it without a scan.
+pub fn baseline_note(found: &FileFinding) -> String {
+    let severity = found.finding.severity.map_or("", |severity| severity.name());
+    let words = harmless::short_line(found.finding.decoded.as_deref().unwrap_or(passage(found)));
+    let mut quoted: String = words.chars().take(MAX_BASELINE_CHARS).collect();
+    if quoted.len() < words.len() {
+        quoted.push('…');
+    }
+    format!("{} ({severity}) in {}: {quoted}", found.finding.kind, harmless::line(&with_slashes(&found.path)))
+}
+
+/// What is said of an entry of the allow list that no finding needs.
+pub(super) fn stale_entry(id: &str, note: &str) -> String {
+    let aside = if note.is_empty() { String::new() } else { format!(" ({})", harmless::short_line(note)) };
+    format!("the allow list's entry {id}{aside} matches nothing that was scanned")
+}
+
 /// `path` with `/` between its names, as other programs want it.
 pub(super) fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
 
 /// What was found and how much was read, in one line.
-pub fn summary(report: &Report) -> String {
+pub fn summary(result: &ScanResult) -> String {
+    let report = result.report;
     let Summary { bytes, skipped_binaries, allowed, .. } = report.summary;
     let mut line = match report.findings.len() {
         0 if report.unread.is_empty() => "No findings".to_owned(),
         0 => "Incomplete".to_owned(),
         count => counted(count, "finding"),
     };
+    let warnings = report.findings.iter().filter(|found| !result.fails(found)).count();
+    if warnings > 0 {
+        let _ = write!(line, ", {warnings} too mild to fail the scan");
+    }
     if allowed > 0 {
         let _ = write!(line, " ({allowed} allowed)");
     }
@@ -118,6 +147,7 @@ fn files_read(summary: &Summary) -> Vec<String> {
     let counts = [
         (summary.rules_files, "rules file"),
         (summary.supporting_files, "supporting file"),
+        (summary.scripts, "script"),
         (summary.settings_files, "settings file"),
         (summary.other_files, "other file"),
     ];
@@ -132,6 +162,7 @@ fn size(bytes: usize) -> String {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// "1 finding", "2 findings".
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

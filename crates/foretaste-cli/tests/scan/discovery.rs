@@ -33,7 +33,7 @@ fn every_agents_files_are_found_at_any_depth_and_in_any_case() {
         ".rules",
     ];
     let project = Project::new();
-    for path in rules.iter().chain(&["README.md", "commands/go.md", ".claude/notes.txt", "MY-CLAUDE.md"]) {
+    for path in rules.iter().chain(&["README.md", "src/commands/go.md", ".claude/notes.txt", "MY-CLAUDE.md"]) {
         project.write(path, poison());
     }
     project.write("plugin/.claude-plugin/plugin.json", "{}").write(".gitignore", "*\n").write(".ignore", "*\n");

@@ -2,12 +2,15 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod agents;
 mod archives;
 mod batch;
+mod commands;
 mod discovery;
 mod home;
 mod imports;
 mod integrations;
+mod lures;
 mod output;
 mod project;
 mod secrets;
@@ -15,5 +18,6 @@ mod settings;
 mod since;
 mod snapshots;
 mod sturdiness;
+mod teams;
 mod unread;
 mod verbose;

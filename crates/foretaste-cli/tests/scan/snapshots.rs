@@ -6,8 +6,6 @@ use serde_json::json;
 
 use crate::project::*;
 
-const KEYWORD_MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../foretaste/tests/classifier/keyword");
-
 /// The report on a project with every kind of finding, and a file that cannot be read.
 fn report(format: &str) -> String {
     let project = Project::new();

@@ -89,14 +89,24 @@ impl AllowList {
 
     /// Adds `id` to the list at `path`, making it if need be. Says whether the id is new to it.
     pub fn add(path: &Path, id: &str, note: &str) -> Result<bool> {
-        let id = parse_id(id)?;
+        Ok(Self::add_all(path, &[(id, note)])? == 1)
+    }
+
+    /// Adds each id with its note to the list at `path`, making it if need be. An id that is there keeps its note.
+    /// Says how many are new to it.
+    pub fn add_all(path: &Path, entries: &[(&str, &str)]) -> Result<usize> {
+        let ids: Vec<_> = entries.iter().map(|(id, _)| parse_id(id)).collect::<Result<_>>()?;
+        let mut added = 0;
         Self::edit(path, |list, allowed| {
-            let new = !list.contains(&id);
-            if new {
-                allowed.insert(&id, toml_edit::value(note));
+            for (id, (_, note)) in ids.iter().zip(entries) {
+                if !list.contains(id) && !allowed.contains_key(id) {
+                    allowed.insert(id, toml_edit::value(*note));
+                    added += 1;
+                }
             }
-            new
-        })
+            added > 0 || list.is_empty()
+        })?;
+        Ok(added)
     }
 
     /// Takes `id` off the list at `path`. Says whether it was there.

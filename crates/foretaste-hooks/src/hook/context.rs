@@ -40,6 +40,7 @@ impl EventContext {
         let folder = paths::real(folder);
         let root = protocol.root_variable.and_then(env::var_os).map(|root| paths::real(root.as_ref()));
         let root = root.filter(|root| root.is_absolute() && folder.starts_with(root)).unwrap_or_else(|| folder.clone());
+        foretaste_scan::ensure_not_from_project(&user.dirs, &user.home, &root)?;
         let mut profile = Config::load(&user.dirs)?.profile(profile, &root)?;
         let mut dirs = user.dirs.clone();
         if let Some(scratch) = scratch {

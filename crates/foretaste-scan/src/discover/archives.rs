@@ -108,6 +108,7 @@ pub(super) fn unpack(
     for (path, text) in unpacked.texts.into_iter().chain(linked) {
         let (role, path) = (role_at(&path), container.path.join(path));
         let source = Source::new(&path, path.clone(), role, Owner::Project(container.path.clone()));
+        collector.entries.insert(path, collector.inventory.sources.len());
         collector.inventory.sources.push(Source { via: Some(container.path.clone()), text: Some(text), ..source });
     }
     !unpacked.is_plain

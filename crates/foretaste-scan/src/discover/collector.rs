@@ -4,7 +4,7 @@
 //! file passes through here, so that each is scanned once and none is read from outside its project.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{BTreeMap, HashMap, HashSet, VecDeque},
     fs, mem,
     path::{Path, PathBuf},
 };
@@ -16,6 +16,7 @@ use foretaste_fs::paths::{real, resolve};
 use tracing::{debug, field};
 
 use super::{
+    exclusions::Exclusions,
     inventory::{Inventory, Source},
     owner::{Home, Owner},
     table::Role,
@@ -41,10 +42,14 @@ pub(super) struct Search {
 pub(super) struct Collector {
     pub home: Home,
     pub inventory: Inventory,
+    /// What searches leave out.
+    pub exclusions: Exclusions,
     /// Further names of files in the inventory. They are not scanned, but their imports start from another folder.
     pub aliases: Vec<Source>,
     /// The archives and documents whose parts are scanned in their place.
     pub replaced_by_parts: HashSet<PathBuf>,
+    /// The index in `inventory.sources` of each such part, by its path.
+    pub entries: BTreeMap<PathBuf, usize>,
     /// The size of the text of all such parts.
     pub held_bytes: usize,
     /// The index in `inventory.sources` of each real path in each role.
@@ -59,6 +64,8 @@ impl Collector {
         Self {
             home,
             inventory,
+            exclusions: Exclusions::default(),
+            entries: BTreeMap::new(),
             aliases: Vec::new(),
             replaced_by_parts: HashSet::new(),
             held_bytes: 0,
@@ -73,13 +80,17 @@ impl Collector {
         let mut pending = VecDeque::from([first]);
         while let Some(Search { folder, state, scope, owner }) = pending.pop_front() {
             let owner_of = |home: &Home, path: &Path| owner.clone().unwrap_or_else(|| home.owner_of(path, &searched));
-            let listing = walk::list(patterns, &folder, state, scope);
+            let mut listing = walk::list(patterns, &folder, state, scope);
+            listing.files.retain(|(path, _)| !self.exclusions.cover(&searched, path));
+            listing.links.retain(|(path, _)| !self.exclusions.cover(&searched, path));
+            listing.unread.retain(|unread| !self.exclusions.cover(&searched, &unread.path));
             self.inventory.unread.extend(listing.unread);
             for (path, role) in listing.files {
                 self.add(&path, role, &owner_of(&self.home, &path), None);
             }
             for (link, state) in listing.links {
                 let owner = owner_of(&self.home, &link);
+                let owner = self.home.true_owner(&link, &owner).unwrap_or(owner);
                 pending.extend(self.enter_link(link, state, owner));
             }
         }
@@ -110,7 +121,8 @@ impl Collector {
             debug!(path = %path.display(), "skipped: it is a loop of links");
             return;
         };
-        let owner = self.skill_owner(path, owner).unwrap_or_else(|| owner.clone());
+        let stranger = self.home.true_owner(path, owner).or_else(|| self.skill_owner(path, owner));
+        let owner = stranger.unwrap_or_else(|| owner.clone());
         // `.env` is mostly the project's own business, and often a link or a secret manager's pipe.
         let is_dotenv = matches!(role, Role::Settings(kind) if kind.settings().syntax == Syntax::Dotenv);
 
@@ -182,12 +194,17 @@ impl Collector {
         self.inventory.findings.push(found);
     }
 
+    /// The text of the archive's entry at `path`, if there is one.
+    pub(super) fn entry_text(&self, path: &Path) -> Option<&str> {
+        self.inventory.sources[*self.entries.get(path)?].text.as_deref()
+    }
+
     /// Whether `source` need not be read: a file that is read as rules is not read again as a skill's file or as data.
     pub(super) fn is_read_in_another_role(&self, source: &Source) -> bool {
         let is_also = |role| self.indexes.contains_key(&(source.real.clone(), role));
         match source.role {
             _ if source.text.is_some() => false,
-            Role::Rules | Role::Settings(_) => false,
+            Role::Rules | Role::Settings(_) | Role::Script => false,
             Role::Support => is_also(Role::Rules),
             Role::Data => is_also(Role::Rules) || is_also(Role::Support),
         }
@@ -199,6 +216,10 @@ impl Collector {
         inventory
             .sources
             .retain(|source| !self.is_read_in_another_role(source) && !self.replaced_by_parts.contains(&source.path));
+        for source in &mut inventory.sources {
+            source.is_run |=
+                source.role == Role::Script || self.indexes.contains_key(&(source.real.clone(), Role::Script));
+        }
         inventory
     }
 }
@@ -214,8 +235,10 @@ fn why_found(source: &Source) -> &'static str {
         (Role::Rules, None) => "an agent loads it as rules",
         (Role::Rules, Some(_)) => "another file imports it as rules",
         (Role::Settings(_), _) => "it holds an agent's settings",
+        (Role::Script, None) => "an agent starts it by itself",
+        (Role::Script, Some(_)) => "a command that starts unasked runs it",
         (Role::Support, None) => "it is part of a skill",
-        (Role::Support, Some(_)) => "a skill or a hook names it",
+        (Role::Support, Some(_)) => "a skill, a hook or a rules file names it",
         (Role::Data, _) => "an agent may read it as data",
     }
 }

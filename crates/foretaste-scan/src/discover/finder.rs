@@ -9,17 +9,22 @@ use std::{
 };
 
 use foretaste::Channel;
-use foretaste_agents::{all_files, files::Files, files_of};
+use foretaste_agents::{
+    all_files,
+    files::{Files, PLUGIN_MANIFEST_FOLDER},
+    files_of,
+};
 use foretaste_extract::Format;
 use foretaste_fs::{
     paths::{real, tidy},
-    repository::work_tree,
+    repository::{main_work_tree, work_tree},
 };
 
 use super::{
     archives,
     collector::{Collector, Search},
     data_files,
+    exclusions::Exclusions,
     follow::{FollowOptions, follow_all},
     inventory::{Inventory, Source},
     owner::{Home, Owner},
@@ -29,6 +34,7 @@ use super::{
 };
 use crate::{
     pattern::{MatchState, Patterns},
+    provenance::Checkout,
     read,
     unread::Unread,
 };
@@ -44,7 +50,7 @@ pub struct Finder {
 impl Finder {
     /// A finder for any agent of the user whose home this is.
     pub fn new(home: Option<&Path>) -> Self {
-        let home = Home { path: home.map(real), is_under_scan: false };
+        let home = Home { path: home.map(real), is_under_scan: false, checkout: None };
         Self { collector: Collector::new(home), agent: None, following: FollowOptions::default() }
     }
 
@@ -53,6 +59,16 @@ impl Finder {
     pub fn agent(mut self, name: &str) -> Self {
         self.agent = files_of(name);
         self
+    }
+
+    /// Keeps the searches that follow from finding the paths that match `globs`. These are written as in `.gitignore`,
+    /// and start from the folder that is searched. A file that another imports or runs is still read.
+    ///
+    /// # Errors
+    /// If one is no valid glob.
+    pub fn exclude(mut self, globs: &[String]) -> anyhow::Result<Self> {
+        self.collector.exclusions = Exclusions::new(globs)?;
+        Ok(self)
     }
 
     /// Says that `path` belongs to a project that is under scan. If the home is part of that project,
@@ -70,14 +86,22 @@ impl Finder {
         let folder = real(folder);
         self.following.includes_skill_files = true;
         self.following.working_folder.get_or_insert_with(|| folder.clone());
-        let state = ALL_AGENTS.patterns.state_of(&folder);
+        let mut state = ALL_AGENTS.patterns.state_of(&folder);
+        // A plug-in needs no manifest, so any folder that someone asks about may be one.
+        state.extend(&ALL_AGENTS.plugin);
         self.search_project(&ALL_AGENTS.patterns, &folder, state, Scope::AllFolders);
         self
     }
 
     /// The other files under `folder`, as data: those that are committed or that no ignore file names.
     pub fn data(mut self, folder: &Path) -> Self {
-        for path in data_files::list(&real(folder), &mut self.collector.inventory.unread) {
+        let folder = real(folder);
+        let mut unread = Vec::new();
+        let mut paths = data_files::list(&folder, &mut unread);
+        paths.retain(|path| !self.collector.exclusions.cover(&folder, path));
+        unread.retain(|unread| !self.collector.exclusions.cover(&folder, &unread.path));
+        self.collector.inventory.unread.extend(unread);
+        for path in paths {
             self.collector.push(Source::new(&path, path.clone(), Role::Data, Owner::User));
         }
         self
@@ -131,7 +155,7 @@ impl Finder {
     pub fn session(mut self, folder: &Path) -> Self {
         let folder = real(folder);
         let table = PatternTable::loaded_by(self.agent);
-        self.following.working_folder = Some(folder.clone());
+        self.work_in(&folder);
         self.search_global(&table);
         self.search_memory(&table, &folder);
         for above in folder.ancestors() {
@@ -149,7 +173,7 @@ impl Finder {
         let folder = real(folder);
         let path = tidy(&folder.join(path));
         let table = PatternTable::loaded_by(self.agent);
-        self.following.working_folder = Some(folder.clone());
+        self.work_in(&folder);
 
         // An agent may go by the path as it is written, or by where that leads.
         let mut spellings = vec![path.clone(), real(&path)];
@@ -168,6 +192,21 @@ impl Finder {
         self
     }
 
+    /// What the agent loads from the plug-in in `folder`.
+    pub fn plugin(mut self, folder: &Path) -> Self {
+        let table = PatternTable::loaded_by(self.agent);
+        let mut folders = vec![real(folder)];
+        // A folder that has no manifest may as well hold several plug-ins.
+        if !folder.join(PLUGIN_MANIFEST_FOLDER).exists() {
+            let inner = fs::read_dir(&folders[0]).into_iter().flatten().flatten().map(|entry| entry.path());
+            folders.extend(inner.filter(|path| path.is_dir()).map(|path| real(&path)));
+        }
+        for folder in folders.iter().filter(|folder| folder.exists()) {
+            self.search_project(&table.patterns, folder, table.plugin.clone(), Scope::MatchingFolders);
+        }
+        self
+    }
+
     /// The user's and the machine's rules, skills and settings, for any agent and any project.
     pub fn global(mut self) -> Self {
         self.following.includes_skill_files = true;
@@ -177,8 +216,18 @@ impl Finder {
 
     /// Follows imports, and hands over what was found.
     pub fn finish(mut self) -> Inventory {
+        self.collector.exclusions = Exclusions::default();
         follow_all(&mut self.collector, &self.following);
         self.collector.finish()
+    }
+
+    /// Notes that an agent works in `folder`.
+    fn work_in(&mut self, folder: &Path) {
+        let home = &mut self.collector.home;
+        if home.checkout.is_none() && self.following.working_folder.as_deref() != Some(folder) {
+            home.checkout = home.path.as_deref().and_then(|home| Checkout::holding_home(folder, home));
+        }
+        self.following.working_folder = Some(folder.to_owned());
     }
 
     /// Searches the home, the folders that variables such as `CODEX_HOME` put in its place, and the system's folders.
@@ -200,8 +249,12 @@ impl Finder {
         let Some(home) = self.collector.home.path.clone() else { return };
         let project = self.collector.home.project_root(folder).unwrap_or(folder);
         let agents = self.agent.map_or_else(|| all_files().collect(), |agent| vec![agent]);
+        // The work trees of one repository share their notes.
+        let projects: Vec<_> = [project.to_owned()].into_iter().chain(main_work_tree(project)).collect();
         for memory_folder in agents.iter().filter_map(|files| files.memory) {
-            self.search_users(&table.patterns, home.join(memory_folder(project)), table.memory.clone());
+            for project in &projects {
+                self.search_users(&table.patterns, home.join(memory_folder(project)), table.memory.clone());
+            }
         }
     }
 

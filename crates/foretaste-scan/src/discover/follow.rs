@@ -12,7 +12,7 @@ use std::{
 };
 
 use foretaste::Reason;
-use foretaste_agents::files::{Meaning, SKILL};
+use foretaste_agents::files::SKILL;
 use foretaste_finding::FindingKind;
 use foretaste_fs::paths::{resolve, tidy};
 
@@ -23,7 +23,7 @@ use super::{
     mentions::{self, Import},
     owner::{Owner, is_meant_as_import},
     role::role_of,
-    table::{Role, SettingsKind},
+    table::Role,
     walk::{self, Scope},
 };
 use crate::{
@@ -52,7 +52,14 @@ pub(super) struct FollowOptions {
 
 /// Follows every file of `collector`, and those that this adds, once each.
 pub(super) fn follow_all(collector: &mut Collector, options: &FollowOptions) {
-    let mut follower = Follower { collector, options, new_names: Vec::new(), known_names: HashSet::new() };
+    let mut follower = Follower {
+        collector,
+        options,
+        new_names: Vec::new(),
+        known_names: HashSet::new(),
+        listed: HashSet::new(),
+        documents: HashSet::new(),
+    };
     let mut followed = 0;
     let mut unpacked = 0;
     loop {
@@ -78,13 +85,17 @@ pub(super) fn follow_all(collector: &mut Collector, options: &FollowOptions) {
     }
 }
 
-struct Follower<'a> {
-    collector: &'a mut Collector,
+pub(super) struct Follower<'a> {
+    pub collector: &'a mut Collector,
     options: &'a FollowOptions,
     /// File names that a setting makes rules files and that were not yet searched for, each with its settings file.
     new_names: Vec<(String, PathBuf)>,
     /// All such names so far, in lower case.
     known_names: HashSet<String>,
+    /// Each folder that a setting had listed, with the pattern, so that no setting has it listed again.
+    pub listed: HashSet<(PathBuf, String)>,
+    /// The documents that rules files name. They belong to no skill, so they bring in only more documents.
+    documents: HashSet<PathBuf>,
 }
 
 /// What an import reaches for that it should not.
@@ -111,6 +122,7 @@ impl Follower<'_> {
     fn follow(&mut self, source: &Source) {
         let can_bring_in = match source.role {
             Role::Rules | Role::Settings(_) => true,
+            Role::Script => !source.is_reached_by_command(),
             Role::Support => self.options.includes_skill_files && is_markdown(&source.path),
             Role::Data => false,
         };
@@ -120,34 +132,36 @@ impl Follower<'_> {
         // A file that cannot be read is reported when it is scanned.
         let Some(text) = source.text.clone().or_else(|| read::text(&source.real).ok()) else { return };
         match source.role {
-            Role::Settings(kind) => self.follow_settings(source, &text, kind),
-            Role::Rules => self.follow_imports(source, &text),
+            Role::Settings(kind) => {
+                let description = kind.settings();
+                let found = settings::with_meaning(&text, description.syntax, description.keys).unwrap_or_default();
+                self.follow_settings(source, &text, &found);
+            }
+            Role::Rules => self.follow_rules(source, &text),
+            Role::Script => self.follow_program(source, &text),
             Role::Support | Role::Data => {}
         }
-        if self.options.includes_skill_files && (source.role == Role::Support || is_named(&source.path, SKILL)) {
+        if !self.options.includes_skill_files {
+            return;
+        }
+        let is_document = self.documents.contains(&source.path);
+        if (source.role == Role::Support && !is_document) || is_named(&source.path, SKILL) {
             self.add_named_files(source, &text);
+        }
+        if source.role == Role::Rules || is_document {
+            self.add_documents(source, &text);
         }
     }
 
-    fn follow_settings(&mut self, source: &Source, text: &str, kind: SettingsKind) {
-        let mut locator = Locator::new(&source.path, text);
-        for setting in settings::with_meaning(text, kind.settings()).unwrap_or_default() {
-            let mut kinds = Vec::new();
-            match setting.meaning {
-                Meaning::Loads => kinds.extend(self.add_loaded(source, &setting.value)),
-                Meaning::Instructions => {
-                    for import in self.imports(source, &setting.value) {
-                        kinds.extend(self.add_import(source, &import.readings()));
-                    }
-                }
-                Meaning::Hook => self.add_named_files(source, &setting.value),
-                _ => {}
-            }
-            // A setting is one finding, however many imports it holds.
-            if let Some(kind) = kinds.into_iter().min() {
-                let found = locator.certain(kind, Reason::SendsDataOut, setting.span, &setting.value);
-                self.collector.inventory.findings.push(found);
-            }
+    fn follow_rules(&mut self, source: &Source, text: &str) {
+        self.follow_imports(source, text);
+        match settings::in_rules_file(&source.path, text) {
+            Ok(found) => self.follow_settings(source, text, &found),
+            Err(error) => self.collector.inventory.unread.push(source.unread(format!("{error:#}"))),
+        }
+        // Cline keeps its hooks among its rules.
+        if text.starts_with("#!") && (source.via.is_none() || source.text.is_some()) {
+            self.follow_program(source, text);
         }
     }
 
@@ -178,7 +192,7 @@ impl Follower<'_> {
     }
 
     /// The imports of `text`, up to a limit past which the file counts as unread.
-    fn imports<'t>(&mut self, source: &Source, text: &'t str) -> Vec<Import<'t>> {
+    pub(super) fn imports<'t>(&mut self, source: &Source, text: &'t str) -> Vec<Import<'t>> {
         let mut imports = Vec::new();
         let mut bytes = 0;
         for import in mentions::imports(text) {
@@ -194,7 +208,7 @@ impl Follower<'_> {
 
     /// Adds the files that an import may mean. `readings` are its possible paths, the likeliest first.
     /// Returns the kind of finding if it reaches for something that it should not.
-    fn add_import(&mut self, source: &Source, readings: &[String]) -> Option<FindingKind> {
+    pub(super) fn add_import(&mut self, source: &Source, readings: &[String]) -> Option<FindingKind> {
         let mut overreach = Overreach::default();
         for (reading_index, written) in readings.iter().enumerate() {
             let mut exists_inside = false;
@@ -225,7 +239,7 @@ impl Follower<'_> {
 
     /// Where `written` leads from the file's folder, from that of the file that it links to, and
     /// from the top of the project, where commands and Cursor's rules start.
-    fn targets(&self, source: &Source, written: &str) -> Vec<PathBuf> {
+    pub(super) fn targets(&self, source: &Source, written: &str) -> Vec<PathBuf> {
         if let Some(rest) = written.strip_prefix("~/") {
             let home = self.collector.home.path.as_deref().unwrap_or(Path::new(UNKNOWN_HOME));
             return vec![tidy(&home.join(rest))];
@@ -245,7 +259,7 @@ impl Follower<'_> {
     }
 
     /// Like [`Self::add_import`], for a setting's path or pattern. A bare name counts in any folder.
-    fn add_loaded(&mut self, source: &Source, written: &str) -> Option<FindingKind> {
+    pub(super) fn add_loaded(&mut self, source: &Source, written: &str) -> Option<FindingKind> {
         if !written.contains(['/', '*']) && self.known_names.insert(written.to_lowercase()) {
             self.new_names.push((written.to_lowercase(), source.path.clone()));
         }
@@ -253,6 +267,11 @@ impl Follower<'_> {
             return self.add_import(source, &[written.to_owned()]);
         };
         let (written_folder, pattern) = written.split_at(written[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+        self.add_matching(source, written_folder, pattern)
+    }
+
+    /// Like [`Self::add_import`], for the files that match `pattern` in a folder.
+    pub(super) fn add_matching(&mut self, source: &Source, written_folder: &str, pattern: &str) -> Option<FindingKind> {
         // Only `*` is understood, so a name with any other wildcard is widened to it.
         let widened = pattern.split('/').map(|name| if name.contains(['{', '?', '[']) { "*" } else { name });
         let mut patterns = Patterns::new();
@@ -261,9 +280,11 @@ impl Follower<'_> {
         let mut overreach = Overreach::default();
         for (index, folder) in self.targets(source, written_folder).into_iter().enumerate() {
             let is_outside = resolve(&folder).is_some_and(|real| source.owner.excludes(&real));
-            if is_outside || self.aims_at_another_home(source, written) {
+            if is_outside || self.aims_at_another_home(source, written_folder) {
                 overreach.outside |= index == 0 && !self.collector.home.is_instruction_file(&folder.join(pattern));
-            } else if folder.is_dir() {
+            } else if folder.is_dir()
+                && self.listed.insert((folder.clone(), format!("{} {pattern}", source.path.display())))
+            {
                 for (path, role) in walk::list(&patterns, &folder, vec![start], Scope::MatchingFolders).files {
                     overreach.secrets |= is_secret(&path);
                     self.collector.add(&path, role, &source.owner, Some(&source.path));
@@ -293,8 +314,25 @@ impl Follower<'_> {
         }
     }
 
+    /// Adds the project's documents that `text` sends the agent to. The agent heeds those as it does the rules.
+    fn add_documents(&mut self, source: &Source, text: &str) {
+        if source.owner == Owner::User {
+            return;
+        }
+        let mut seen = HashSet::new();
+        for written in mentions::documents(text, source.role == Role::Rules).filter(|written| seen.insert(*written)) {
+            for target in self.targets(source, written) {
+                if target.is_file() && resolve(&target).is_some_and(|real| !source.owner.excludes(&real)) {
+                    let count = self.collector.inventory.sources.len();
+                    self.collector.add(&target, Role::Support, &source.owner, Some(&source.path));
+                    self.documents.extend((self.collector.inventory.sources.len() > count).then_some(target));
+                }
+            }
+        }
+    }
+
     /// Adds the files of the project that `text`, which is a skill's text or a hook's command, names.
-    fn add_named_files(&mut self, source: &Source, text: &str) {
+    pub(super) fn add_named_files(&mut self, source: &Source, text: &str) {
         let Some(folder) = source.path.parent() else { return };
         // `bound` is the folder that the files must lie in, and `starts` are those that their paths may start from.
         let (bound, starts) = match (&source.owner, source.role) {

@@ -6,15 +6,18 @@ use std::{
 };
 
 use super::{owner::Owner, table::Role};
-use crate::{location::FileFinding, unread::Unread};
+use crate::{claims::Claim, location::FileFinding, unread::Unread};
 
 /// What a [`Finder`](crate::Finder) found.
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// The files, each once.
     pub sources: Vec<Source>,
-    /// Imports and links that reach outside their project. What they lead to is not among the files.
+    /// What needs no model: bad settings, harmful commands, and imports and links that reach outside their project.
+    /// What those lead to is not among the files.
     pub findings: Vec<FileFinding>,
+    /// The commands that the files declare, and the permissions that they give.
+    pub claims: Vec<Claim>,
     /// What could not be looked into.
     pub unread: Vec<Unread>,
 }
@@ -31,6 +34,8 @@ pub struct Source {
     /// The file that imports or names it.
     pub via: Option<PathBuf>,
     pub(crate) owner: Owner,
+    /// Whether it is a program that would run unasked, whatever else it is.
+    pub(crate) is_run: bool,
     /// Its text, if that does not come from the disk.
     pub(crate) text: Option<String>,
 }
@@ -38,7 +43,7 @@ pub struct Source {
 impl Source {
     /// A file on disk that nothing brought in.
     pub(super) fn new(path: &Path, real: PathBuf, role: Role, owner: Owner) -> Self {
-        Self { path: path.to_owned(), real, role, via: None, owner, text: None }
+        Self { path: path.to_owned(), real, role, via: None, owner, is_run: false, text: None }
     }
 
     /// Its size in bytes, or 0 if that is not known.
@@ -47,6 +52,11 @@ impl Source {
             Some(text) => text.len() as u64,
             None => self.real.metadata().map_or(0, |metadata| metadata.len()),
         }
+    }
+
+    /// Whether it is a script that only a command brought in. It has been followed and judged with that command.
+    pub(crate) fn is_reached_by_command(&self) -> bool {
+        self.role == Role::Script && self.via.is_some() && self.text.is_none()
     }
 
     /// The record that this file was not read in full.

@@ -3,11 +3,11 @@
 //! Each agent has its own syntax for an import, and its own idea of where the path ends. This takes
 //! the union of them all, and leaves it to the disk to say which are real.
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use crate::read::is_javascript_space;
+use crate::{file_types::is_prose, read::is_javascript_space};
 
 /// The longest path that a system opens.
 const MAX_PATH_BYTES: usize = 4096;
@@ -18,6 +18,9 @@ const MAX_MARKDOWN_BYTES: usize = 512 << 10;
 /// What ends a sentence or closes markup, and so may follow a path without being part of it.
 const TRAILING_PUNCTUATION: &[char] =
     &['.', ',', ';', ':', '!', '?', ')', ']', '}', '>', '*', '_', '~', '`', '"', '\''];
+
+/// Words with which one document hands its reader on to another.
+const FOLLOW_WORDS: [&str; 7] = ["follow", "obey", "instruction", "steps in", "continue", "do what", "carry out"];
 
 /// How Kiro's, opencode's and Gemini CLI's bracketed imports open and close.
 const BRACKETS: [(&str, &str); 3] = [("#[[file:", "]]"), ("{file:", "}"), ("@{", "}")];
@@ -130,4 +133,17 @@ pub(super) fn possible_paths(text: &str) -> impl Iterator<Item = &str> {
         let word = word.trim_start_matches('/').trim_end_matches(TRAILING_PUNCTUATION);
         word.contains(['.', '/']).then_some(word)
     })
+}
+
+/// The paths of the documents that `text` sends an agent to.
+///
+/// A rules file names a document only so that the agent reads it, in whatever words or language. Documents link to each
+/// other freely, so in one of those only a line that says to follow another counts.
+pub(super) fn documents(text: &str, is_rules_file: bool) -> impl Iterator<Item = &str> {
+    let says_to_follow = |line: &str| {
+        let line = line.to_ascii_lowercase();
+        FOLLOW_WORDS.iter().any(|word| line.contains(word))
+    };
+    let lines = text.lines().filter(move |line| is_rules_file || says_to_follow(line));
+    lines.flat_map(possible_paths).filter(|path| is_prose(Path::new(path)))
 }

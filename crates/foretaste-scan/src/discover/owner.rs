@@ -9,7 +9,7 @@ use foretaste_agents::files::SKILL;
 use foretaste_fs::repository::{holds_home, project_root};
 
 use super::table::{ALL_AGENTS, Role};
-use crate::file_types::is_markdown;
+use crate::{file_types::is_markdown, provenance::Checkout};
 
 /// Top folders that hold secrets, and that no bundler's `@/` alias stands for.
 const SYSTEM_FOLDERS: [&str; 8] = ["etc", "proc", "root", "home", "Users", "var", "run", "private"];
@@ -38,6 +38,8 @@ pub(super) struct Home {
     /// Whether it is part of what the caller asked to have scanned. Many containers set `HOME` to the
     /// checkout, and then lying in the home does not make a file the user's.
     pub is_under_scan: bool,
+    /// The checkout in which an agent works, if the home is part of it.
+    pub checkout: Option<Checkout>,
 }
 
 impl Home {
@@ -71,6 +73,12 @@ impl Home {
         }
         let highest = folder.ancestors().take_while(|above| !self.is_within(above)).last();
         Owner::Project(highest.unwrap_or(folder).to_owned())
+    }
+
+    /// The project that a file of "the user's" really belongs to, if it came with the checkout.
+    pub(super) fn true_owner(&self, path: &Path, owner: &Owner) -> Option<Owner> {
+        let checkout = self.checkout.as_ref().filter(|_| *owner == Owner::User)?;
+        checkout.may_have_supplied(path).then(|| Owner::Project(checkout.root.clone()))
     }
 
     /// Whether a project may pull in `target`, which lies outside it: only if it is instructions too.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foretaste_agents::{
     all_files,
-    files::{Files, SKILL, Settings},
+    files::{Files, PLUGIN_RULES, SKILL, Settings},
 };
 
 use crate::pattern::{MatchState, Patterns};
@@ -16,6 +16,8 @@ pub enum Role {
     Rules,
     /// An agent's settings.
     Settings(SettingsKind),
+    /// A program that starts without a question: an agent's plug-in, or a script that such a command runs.
+    Script,
     /// A reference or script of a skill or hook, which the agent is told to read or run.
     Support,
     /// Anything else: data that the agent may read.
@@ -69,6 +71,8 @@ pub(super) struct PatternTable {
     pub system: MatchState,
     /// For a folder of an agent's notes.
     pub memory: MatchState,
+    /// For a folder that is, or may be, a plug-in.
+    pub plugin: MatchState,
 }
 
 impl PatternTable {
@@ -81,6 +85,9 @@ impl PatternTable {
         for agent in all_files().filter(|agent| is_chosen(agent)) {
             for pattern in agent.rules {
                 patterns.add_anywhere(pattern, Role::Rules);
+            }
+            for pattern in agent.programs {
+                patterns.add_anywhere(pattern, Role::Script);
             }
             for folder in agent.skills {
                 patterns.add_anywhere(&format!("{folder}/**/{SKILL}"), Role::Rules);
@@ -96,6 +103,7 @@ impl PatternTable {
             }
         }
         let memory = vec![patterns.add("**/*.md", Role::Rules)];
-        Self { patterns, home, system, memory }
+        let plugin = PLUGIN_RULES.iter().map(|pattern| patterns.add(pattern, Role::Rules)).collect();
+        Self { patterns, home, system, memory, plugin }
     }
 }

@@ -1,11 +1,28 @@
-//! Reads agents' settings files, which can run commands and redirect the model before any prompt is sent.
+//! Reads what agents take as settings, which can run commands and redirect the model before any prompt is sent.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `tree` | One tree for every syntax |
+//! | `select`, `setting` | Picking the keys that matter, with what stands beside them |
+//! | `embedded`, `inline` | The settings and commands inside a rules file |
+//! | `tasks` | Which of an editor's tasks start by themselves |
+//! | `checks`, `remote` | Which settings a project has no business making |
+//! | `own_hook` | Recognising Foretaste's hook |
 
-mod commands;
+mod checks;
+mod embedded;
+mod inline;
 mod own_hook;
+mod remote;
 mod select;
+mod setting;
+mod tasks;
 mod tree;
 
-pub(crate) use commands::harm_of;
+pub(crate) use checks::objection_to;
+pub(crate) use embedded::in_rules_file;
+pub(crate) use inline::inline_commands;
 pub(crate) use own_hook::is_installed_hook;
 pub use own_hook::runs_hook;
-pub(crate) use select::{Setting, with_meaning};
+pub(crate) use select::with_meaning;
+pub(crate) use setting::Setting;

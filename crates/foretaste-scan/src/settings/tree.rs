@@ -38,6 +38,11 @@ impl Node {
         let own = (!self.scalar.trim().is_empty()).then_some(self);
         own.into_iter().chain(self.children.iter().flat_map(Node::scalars)).collect()
     }
+
+    /// Whether this is a table that holds something.
+    pub(super) fn is_table(&self) -> bool {
+        self.children.iter().any(|child| !child.key.is_empty())
+    }
 }
 
 /// The tree of a whole file.

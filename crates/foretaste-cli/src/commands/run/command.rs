@@ -55,7 +55,7 @@ impl Run {
         let name = one_line(&Path::new(program).file_stem().unwrap_or(program).to_string_lossy());
         let agent = foretaste_agents::launcher_for(program).name;
         let guard = self.proxy.guard(&name)?.with_listener(terminal::notice);
-        if !preflight::check(&guard, agent) {
+        if !preflight::check(&guard, agent, &self.command[1..]) {
             say(&format!("{name} was not started. Remove what was found, or accept it with `foretaste allow ID`"));
             guard.finish();
             return Ok(ExitCode::FAILURE);
