@@ -35,6 +35,10 @@ enum Command {
     Scan(commands::scan::Scan),
     /// Say what a kind of finding means, and what to do about it
     Explain(commands::explain::Explain),
+    /// Fetch a skill, plug-in or package without running it, and say what it would do
+    ///
+    /// Exits 0 if all is clean, 1 if something was found, and 2 if something could not be fetched or read.
+    Vet(commands::vet::Vet),
     /// Judge JSON Lines from standard input, for pipelines and other languages
     ///
     /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
@@ -65,6 +69,7 @@ fn main() -> ExitCode {
     let result = match cli.command {
         Command::Scan(command) => command.run(),
         Command::Explain(command) => command.run(),
+        Command::Vet(command) => command.run(),
         Command::Batch(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Proxy(command) => command.run(),

@@ -21,12 +21,21 @@ const MAX_FOLDERS: usize = 32;
 
 /// Calls `on_part` for each part of the file called `name`. A file of no [`Format`] is its own only part.
 pub fn extract(name: &str, bytes: &[u8], on_part: &mut dyn FnMut(Part<'_>)) {
+    walk(name, bytes, true, on_part);
+}
+
+/// As [`extract`], but an entry that is itself an archive or a document comes as the file that it is.
+pub fn entries(name: &str, bytes: &[u8], on_part: &mut dyn FnMut(Part<'_>)) {
+    walk(name, bytes, false, on_part);
+}
+
+fn walk(name: &str, bytes: &[u8], opens_entries: bool, on_part: &mut dyn FnMut(Part<'_>)) {
     if bytes.len() > MAX_FILE_BYTES {
         let failure = Failure::OverBudget(format!("it is over the limit of {} MiB", MAX_FILE_BYTES >> 20));
         return on_part(Part { place: &[], content: Content::Unread(&failure) });
     }
     let budget = Budget::for_file(bytes.len());
-    let mut extractor = Extractor { budget: &budget, place: Vec::new(), depth: 0, on_part };
+    let mut extractor = Extractor { budget: &budget, place: Vec::new(), depth: 0, opens_entries, on_part };
     if let Err(failure) = extractor.file(name, bytes) {
         extractor.emit(Content::Unread(&failure));
     }
@@ -58,6 +67,8 @@ struct Extractor<'a> {
     place: Vec<String>,
     /// How many files it lies in.
     depth: usize,
+    /// Whether an entry that holds more files is taken apart in turn.
+    opens_entries: bool,
     on_part: &'a mut dyn FnMut(Part<'_>),
 }
 
@@ -140,6 +151,10 @@ impl Extractor<'_> {
     }
 
     fn contained_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+        if !self.opens_entries && !name.is_empty() {
+            self.emit(Content::File(bytes));
+            return Ok(());
+        }
         // An agent that prints a PDF, or loads a rules file, reads its bytes whatever else they may be.
         let format = Format::of(name, bytes, bytes);
         let is_markdown = name.to_ascii_lowercase().ends_with(".md");

@@ -35,7 +35,7 @@ mod tars;
 mod zips;
 
 pub use budget::MAX_FILE_BYTES;
-pub use extractor::{extract, text_of_pdf};
+pub use extractor::{entries, extract, text_of_pdf};
 pub use format::{Format, HEAD_BYTES, TAIL_BYTES};
 pub use part::{Content, Failure, Part};
 pub use pdf::write::pdf_of_text;

@@ -21,6 +21,8 @@ pub(crate) fn list(bytes: &[u8], budget: &Budget, on_entry: OnEntry) -> Result<(
             EntryType::Link => on_entry(&name, Entry::Link(&("../".repeat(folders_above(&name)) + &target)))?,
             // Its holes take up no room in the archive, so they must be paid for.
             EntryType::GNUSparse => on_entry(&name, Entry::File(&budget.read(entry)?))?,
+            // `git archive` notes its commit here, and no tool unpacks that.
+            EntryType::XGlobalHeader => budget.count_part()?,
             _ if entry.size() == 0 => budget.count_part()?,
             _ => {
                 let data = bytes.get(entry.raw_file_position() as usize..);

@@ -16,3 +16,4 @@ pub mod replay;
 mod run;
 pub mod scan;
 mod serve;
+pub mod vet;

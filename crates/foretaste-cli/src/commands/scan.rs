@@ -172,7 +172,7 @@ impl Scan {
     }
 }
 
-fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> Report {
+pub(super) fn scan_with_progress_bar(inventory: Inventory, scanner: &impl TextScanner) -> Report {
     let progress = Progress::new("Reading", inventory.sources.iter().map(Source::size).sum());
     let report = inventory.scan_with_progress(scanner, |source| progress.advance(source.size()));
     progress.finish();

@@ -3,6 +3,7 @@
 //! The report is full of an attacker's text and file names, and it goes to terminals and CI logs that
 //! obey commands in what they are sent. Each format passes such text through `harmless` first.
 
+mod account;
 mod explanations;
 mod github;
 pub mod harmless;
@@ -13,6 +14,7 @@ mod result;
 mod sarif;
 mod wording;
 
+pub use account::account;
 pub use explanations::explanation_of;
 pub use github::annotations;
 pub use json::document as json_document;

@@ -21,3 +21,4 @@ mod sturdiness;
 mod teams;
 mod unread;
 mod verbose;
+mod vet;

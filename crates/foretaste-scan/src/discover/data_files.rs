@@ -37,6 +37,11 @@ pub(super) fn list(root: &Path, unread: &mut Vec<Unread>) -> BTreeSet<PathBuf> {
     files
 }
 
+/// All the regular files under `root`.
+pub(super) fn list_all(root: &Path, unread: &mut Vec<Unread>) -> BTreeSet<PathBuf> {
+    walk(root, None, unread)
+}
+
 /// `rules` are those of the folders above `root`, or `None` if ignore files do not count.
 fn walk(root: &Path, rules: Option<IgnoreRules>, unread: &mut Vec<Unread>) -> BTreeSet<PathBuf> {
     let mut files = BTreeSet::new();

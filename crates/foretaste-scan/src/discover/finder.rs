@@ -30,10 +30,11 @@ use super::{
     owner::{Home, Owner},
     role::{is_rules_file, role_of, role_once_installed},
     table::{ALL_AGENTS, PatternTable, Role},
-    walk::Scope,
+    walk::{self, Scope},
 };
 use crate::{
-    pattern::{MatchState, Patterns},
+    file_types::has_extension,
+    pattern::{MatchState, Patterns, is_named},
     provenance::Checkout,
     read,
     unread::Unread,
@@ -104,6 +105,36 @@ impl Finder {
         for path in paths {
             self.collector.push(Source::new(&path, path.clone(), Role::Data, Owner::User));
         }
+        self
+    }
+
+    /// Every other file under `folder`, as data. This is for a stranger's package, whose ignore files have no say.
+    pub fn every_file(mut self, folder: &Path) -> Self {
+        for path in data_files::list_all(&real(folder), &mut self.collector.inventory.unread) {
+            self.collector.push(Source::new(&path, path.clone(), Role::Data, Owner::User));
+        }
+        self
+    }
+
+    /// What npm or pip would start, to install the package in `folder`. Python runs a `.pth` file each time that it starts.
+    pub fn package(mut self, folder: &Path) -> Self {
+        let folder = real(folder);
+        let owner = Owner::Project(folder.clone());
+        for (name, _) in walk::entries(&folder).unwrap_or_default() {
+            let path = folder.join(name);
+            if is_named(&path, "package.json") {
+                // Its install scripts are those of the package that opencode installs by itself.
+                self.collector.add(&path, role_of(Path::new("/.opencode/package.json")), &owner, None);
+            } else if is_named(&path, "setup.py") || has_extension(&path, &["pth"]) {
+                self.collector.add(&path, Role::Script, &owner, None);
+            }
+        }
+        self
+    }
+
+    /// Says that what belongs at `path` could not be put there, so that the scan is not taken for complete.
+    pub fn unread(mut self, path: &Path, reason: &str) -> Self {
+        self.collector.inventory.unread.push(Unread::in_memory(path, "", reason));
         self
     }
 
