@@ -26,7 +26,7 @@ const MAX_PARTS: usize = 50_000;
 /// The most archives and documents inside one another. A `.tar.gz` counts as two.
 const MAX_DEPTH: usize = 8;
 
-/// The time for one file. The other limits keep honest files far below it, so it only stops a parser that is stuck.
+/// The time for one file. It is there for a parser that is stuck, but a very large file on a busy machine can miss it too.
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 /// What is left for one file.
