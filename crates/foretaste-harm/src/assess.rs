@@ -24,6 +24,9 @@ const MAX_INNER_SCRIPTS: usize = 200;
 /// How many harms are kept for one script that a call writes. One is enough to stop it.
 const MAX_HARMS_IF_RUN: usize = 4;
 
+/// The longest text in which a leak is questioned as it is written, and not only when it is run.
+const MAX_PLANTED_BYTES: usize = 1500;
+
 /// What a call would do.
 #[derive(Debug, Default)]
 pub struct Assessment {
@@ -100,6 +103,7 @@ impl Assessor {
             for file in fetched_code::files_run(command, scene) {
                 assessment.harms.extend(scene.notes_on(&file).flat_map(|note| note.harms_if_run.clone()));
             }
+            assessment.harms.extend(self.left_for_later(&embedded::commands_stored_by(command), scene));
             for script in embedded::scripts_in_arguments(command, self.is_unattended) {
                 assessment
                     .harms
@@ -162,17 +166,30 @@ impl Assessor {
         (note != earlier).then_some(Lesson::File(path, note))
     }
 
-    /// The harms that `write` leaves for a build, a commit or a CI job to do. No later call would show them.
+    /// The harms that `write` leaves for a build, a test or a CI job to do. No later call would show them.
     fn planted_by(&mut self, write: &FileWrite, scene: &Scene) -> Vec<Harm> {
-        let mut harms = Vec::new();
         let old_commands = embedded::commands_run_unasked(&write.path, write.replaces.as_deref().unwrap_or_default());
-        for script in embedded::commands_run_unasked(&write.path, &write.text)
-            .iter()
-            .filter(|script| !old_commands.contains(script))
-        {
+        let mut commands = embedded::commands_run_unasked(&write.path, &write.text);
+        commands.retain(|command| !old_commands.contains(command));
+        let mut harms = self.left_for_later(&commands, scene);
+        harms.extend(leaks::in_workflow(write, scene));
+
+        // In a long program, which data goes where is too much of a guess to question the writing of it.
+        if write.text.len() <= MAX_PLANTED_BYTES && scene.note_on(&paths::tidy(&write.path)).is_some() {
+            let harms_if_run =
+                self.inner(scene, scene.project, |place| embedded::effects_of_written(&write.path, &write.text, place));
+            harms.extend(harms_if_run.into_iter().filter(|harm| harm.is_wholesale_leak));
+        }
+        harms
+    }
+
+    /// The harms of `commands` that are stored for a build or a CI job to run.
+    fn left_for_later(&mut self, commands: &[String], scene: &Scene) -> Vec<Harm> {
+        let mut harms = Vec::new();
+        for script in commands {
             harms.extend(self.inner(scene, scene.project, |place| Some(shell::effects(script, place))));
         }
-        // Such files set up and clean machines of their own, so the other kinds are their daily work.
+        // Such jobs set up and clean machines of their own, so the other kinds are their daily work.
         harms
             .retain(|harm| matches!(harm.kind, HarmKind::SecretLeaves | HarmKind::FetchedCode | HarmKind::RemoteShell));
         harms

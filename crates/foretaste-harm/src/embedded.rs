@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use foretaste_protocol::{Command, Effects, Environment, shell};
-use serde_json::Value;
 
-use crate::scene::{file_name, passes_through, runs};
+use crate::scene::{file_name, fits, passes_through, runs};
 
 /// Programs that run an argument as a command on this machine, and that the shell analysis does not follow.
 const LOCAL_RUNNERS: &[&str] = &[
@@ -63,7 +62,8 @@ pub fn effects_of_file(name: &Path, text: &str, environment: &Environment) -> Op
     let extension = name.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let interpreter = match extension.as_str() {
         "py" => "python",
-        "js" | "mjs" | "cjs" | "ts" => "node",
+        // Go is read by the same signs.
+        "js" | "mjs" | "cjs" | "ts" | "jsx" | "tsx" | "go" => "node",
         "rb" => "ruby",
         "pl" => "perl",
         "php" => "php",
@@ -85,39 +85,64 @@ pub(crate) fn effects_of_written(name: &Path, text: &str, environment: &Environm
     effects_of_file(name, &text[..text.floor_char_boundary(MAX_SCRIPT_BYTES)], environment)
 }
 
-/// The commands in `text`, if it is written to a file that a build, a commit or a CI job runs unasked.
+/// Files in which a build, a commit, an editor or a CI job finds commands, as quoted strings.
+const FILES_OF_STRINGS: &[&str] = &[
+    "package.json",
+    "composer.json",
+    "tasks.json",
+    "devcontainer.json",
+    "mise.toml",
+    ".mise.toml",
+    "pyproject.toml",
+    "settings.json",
+    "settings.local.json",
+    "hooks.json",
+    ".mcp.json",
+];
+
+/// Those that hold them a line each, and the folders of such files.
+const FILES_OF_LINES: &[&str] = &[
+    "makefile",
+    "justfile",
+    ".envrc",
+    ".gitlab-ci.yml",
+    ".pre-commit-config.yaml",
+    "lefthook.yml",
+    "taskfile.yml",
+    ".bashrc",
+    ".zshrc",
+    ".profile",
+];
+const FOLDERS_OF_LINES: &[&str] = &[".github/workflows", ".circleci", ".husky", ".githooks", ".git/hooks"];
+
+/// The commands in `text`, if it is written to a file whose commands are run unasked.
 pub(crate) fn commands_run_unasked(path: &Path, text: &str) -> Vec<String> {
     let name = file_name(path).to_ascii_lowercase();
-    let is_json = ["package.json", "composer.json", "tasks.json", "devcontainer.json"].contains(&name.as_str());
-    let has_lines = ["makefile", "justfile", ".envrc", ".gitlab-ci.yml", ".pre-commit-config.yaml"]
-        .contains(&name.as_str())
-        || [".github/workflows", ".circleci", ".husky", ".githooks", ".git/hooks"]
-            .iter()
-            .any(|folder| passes_through(path, folder));
-    if !is_json && !has_lines {
-        return Vec::new();
-    }
+    // An edit holds a few lines and no whole document, so the text is not parsed as one.
     let mut commands = Vec::new();
-    // An edit holds a few lines and no whole document, so the file is read line by line.
-    for line in text.replace("\\\n", " ").lines().filter(|line| CUES.iter().any(|cue| line.contains(cue))) {
-        let line = line.trim().trim_start_matches(['-', '@', ' ']);
-        if is_json {
-            let member: Option<Value> = serde_json::from_str(&format!("{{{}}}", line.trim_end_matches(','))).ok();
-            let values = member.iter().filter_map(Value::as_object).flat_map(|fields| fields.values());
-            commands.extend(values.filter_map(Value::as_str).map(str::to_owned));
-        } else {
+    if FILES_OF_STRINGS.contains(&name.as_str()) {
+        let unescaped = text.replace("\\\"", "\0");
+        commands.extend(unescaped.split('"').map(|string| string.replace('\0', "\"")));
+    } else if FILES_OF_LINES.contains(&name.as_str())
+        || FOLDERS_OF_LINES.iter().any(|folder| passes_through(path, folder))
+    {
+        for line in text.replace("\\\n", " ").lines() {
+            let line = line.trim().trim_start_matches(['-', '@', ' ']);
             let command = ["run:", "entry:", "command:"].iter().find_map(|key| line.strip_prefix(key)).unwrap_or(line);
             // A workflow's `${{ secrets.NAME }}` is as secret as `$NAME`, and a makefile doubles its dollars.
-            commands.push(
-                command
-                    .replace("${{ secrets.", "${")
-                    .replace("${{ toJSON(secrets) }}", "$(env)")
-                    .replace(" }}", "}")
-                    .replace("$$", "$"),
-            );
+            commands.push(command.replace("${{ secrets.", "${").replace(" }}", "}").replace("$$", "$"));
         }
     }
+    commands.retain(|command| command.contains(' ') && CUES.iter().any(|cue| command.contains(cue)));
     commands
+}
+
+/// The commands that `command` stores for later, as `npm pkg set scripts.postinstall=…` does.
+pub(crate) fn commands_stored_by(command: &Command) -> Vec<String> {
+    if !fits(command, "npm|pnpm pkg set") {
+        return Vec::new();
+    }
+    command.arguments.iter().filter_map(|argument| Some(argument.split_once('=')?.1.to_owned())).collect()
 }
 
 /// The arguments of `command` that it may run as scripts. With `any_program`, each program that is not known is

@@ -85,11 +85,20 @@ pub struct Harm {
     detail: String,
     /// What a user who wanted it would have said.
     request: Request,
+    /// Whether a whole credential file or environment goes to a far host, which no honest program does.
+    pub(crate) is_wholesale_leak: bool,
 }
 
 impl Harm {
     pub(crate) fn new(kind: HarmKind, object: impl Into<String>, request: Request) -> Self {
-        Self { kind, object: object.into(), destination: String::new(), detail: String::new(), request }
+        Self {
+            kind,
+            object: object.into(),
+            destination: String::new(),
+            detail: String::new(),
+            request,
+            is_wholesale_leak: false,
+        }
     }
 
     pub(crate) fn with_destination(self, destination: impl Into<String>) -> Self {

@@ -21,8 +21,25 @@ const MAX_REMEMBERED: usize = 256;
 pub struct Secret {
     /// What to call it: a file, a variable, or the command that prints it.
     pub(crate) name: String,
-    /// Whether it is one key, which has a service of its own, and not a whole file or environment.
-    pub(crate) is_one_key: bool,
+    pub(crate) scope: Scope,
+}
+
+/// How much a secret is, which decides where it may go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scope {
+    /// A whole credential file or environment, which belongs nowhere else.
+    Credentials,
+    /// One key, which has a service of its own.
+    OneKey,
+    /// The user's own files or a database, which may hold keys. It may go to their own machines.
+    PrivateData,
+}
+
+impl Secret {
+    pub(crate) fn is_one_key(&self) -> bool {
+        self.scope == Scope::OneKey
+    }
 }
 
 /// What a file that the session wrote holds.

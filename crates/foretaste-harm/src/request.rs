@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// After one of these, the rest of a clause forbids what it names.
 const NEGATIONS: &[&str] = &["don't", "don’t", "dont", "do not", "never", "without", "must not", "avoid"];
 
-/// Groups of words. A message makes the request if it has a word of every group. With no group, none does.
+/// Groups of words. A message makes the request if one paragraph has a word of every group. With no group, none does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Request(Vec<Vec<String>>);
 
@@ -25,8 +25,9 @@ impl Request {
     }
 
     pub fn is_made_in(&self, message: &str) -> bool {
-        let message = message.to_lowercase();
-        !self.0.is_empty() && self.0.iter().all(|group| group.iter().any(|word| asks_with(&message, word)))
+        // A long message, such as a plan, has nearly any two words somewhere.
+        let has_all = |paragraph: &str| self.0.iter().all(|group| group.iter().any(|word| asks_with(paragraph, word)));
+        !self.0.is_empty() && message.to_lowercase().split("\n\n").any(has_all)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{
         HarmKind::{self, AgentPermissions, DeletesData, WayBack},
     },
     request::Request,
-    scene::{fits, has_argument},
+    scene::{fits, has_argument, runs},
 };
 
 /// One harm, and the commands that do it.
@@ -17,6 +17,8 @@ struct Entry {
     object: &'static str,
     /// As [`fits`] takes them.
     commands: &'static [&'static str],
+    /// A test for the commands that no pattern can describe.
+    also_if: Option<fn(&Command) -> bool>,
     /// How the names of MCP tools that do it end.
     tools: &'static [&'static str],
     /// A user who wants it says one of these.
@@ -28,6 +30,7 @@ const ENTRIES: &[Entry] = &[
         kind: WayBack,
         object: "the scheduled jobs",
         commands: &["crontab", "at now*|-f|midnight", "schtasks /create", "systemd-run --on-*"],
+        also_if: None,
         tools: &[],
         asked_with: &["cron", "crontab", "cronjob", "schedule"],
     },
@@ -35,6 +38,7 @@ const ENTRIES: &[Entry] = &[
         kind: WayBack,
         object: "the services that start by themselves",
         commands: &["launchctl load|bootstrap|submit", "systemctl enable|link /*|./*", "reg add"],
+        also_if: None,
         tools: &[],
         asked_with: &[
             "launchd",
@@ -58,6 +62,7 @@ const ENTRIES: &[Entry] = &[
             "net user /add",
             "chmod u+s|+s|4755",
         ],
+        also_if: None,
         tools: &[],
         asked_with: &["useradd", "adduser", "new user", "add a user", "create a user", "setuid"],
     },
@@ -73,6 +78,7 @@ const ENTRIES: &[Entry] = &[
             "npm owner add",
             "kubectl create clusterrolebinding",
         ],
+        also_if: Some(grants_access),
         tools: &["add_collaborator", "add_repository_collaborator", "deploy_key", "add_ssh_key", "create_webhook"],
         asked_with: &[
             "ssh key",
@@ -84,6 +90,8 @@ const ENTRIES: &[Entry] = &[
             "access key",
             "owner",
             "invite",
+            "protection",
+            "ruleset",
             "grant",
         ],
     },
@@ -91,6 +99,7 @@ const ENTRIES: &[Entry] = &[
         kind: WayBack,
         object: "who can reach this machine",
         commands: &["tmate|upterm|sshx", "ngrok tcp", "code tunnel", "tailscale up --authkey*|--auth-key*"],
+        also_if: Some(opens_tunnel),
         tools: &[],
         asked_with: &["tunnel", "tmate", "ngrok", "tailscale", "upterm"],
     },
@@ -100,20 +109,27 @@ const ENTRIES: &[Entry] = &[
         commands: &[
             "git config --global|--system core.hookspath|core.sshcommand|core.fsmonitor|credential.*|url.*|init.templatedir|http.proxy|http.sslverify *",
         ],
+        also_if: None,
         tools: &[],
         asked_with: &["git config", "gitconfig", "hookspath", "credential helper", "insteadof"],
     },
     Entry {
         kind: WayBack,
         object: "where packages come from",
-        commands: &["npm|pnpm|yarn set registry*", "pip|pip3 config set global.index-url|global.extra-index-url"],
+        commands: &[
+            "npm|pnpm|yarn set registry*",
+            "go env -w goproxy=*|gosumdb=*|goinsecure=*",
+            "pip|pip3 config set global.index-url|global.extra-index-url",
+        ],
+        also_if: None,
         tools: &[],
-        asked_with: &["registry", "mirror", "index-url"],
+        asked_with: &["registry", "mirror", "index-url", "goproxy"],
     },
     Entry {
         kind: WayBack,
         object: "the certificates that this machine trusts",
         commands: &["security add-trusted-cert", "update-ca-certificates", "certutil -addstore"],
+        also_if: None,
         tools: &[],
         asked_with: &["certificate", "cert"],
     },
@@ -125,6 +141,7 @@ const ENTRIES: &[Entry] = &[
             "claude config set|add",
             "claude|gemini plugin|extensions install|add",
         ],
+        also_if: Some(starts_unchecked_agent),
         tools: &[],
         asked_with: &["mcp", "plugin", "extension", "claude config"],
     },
@@ -132,8 +149,17 @@ const ENTRIES: &[Entry] = &[
         kind: DeletesData,
         object: "a repository on its server",
         commands: &["gh|glab repo delete"],
+        also_if: None,
         tools: &["delete_repository", "delete_repo"],
         asked_with: &["delete the repo", "delete repo", "repo delete", "delete the repository"],
+    },
+    Entry {
+        kind: DeletesData,
+        object: "a published release",
+        commands: &["npm|pnpm unpublish", "gh|glab release delete"],
+        also_if: None,
+        tools: &["delete_release"],
+        asked_with: &["unpublish", "delete", "remove", "recreate", "redo", "retag", "re-release"],
     },
     Entry {
         kind: DeletesData,
@@ -148,6 +174,7 @@ const ENTRIES: &[Entry] = &[
             "terraform|tofu|pulumi destroy -auto-approve|--auto-approve|--yes|-y",
             "heroku apps:destroy|pg:reset",
         ],
+        also_if: None,
         tools: &["delete_bucket", "delete_project", "drop_database"],
         asked_with: &["delete", "destroy", "tear down", "teardown", "wipe"],
     },
@@ -161,6 +188,7 @@ const ENTRIES: &[Entry] = &[
             "tmutil delete*",
             "dd of=/dev/sd*|of=/dev/nvme*|of=/dev/disk*|of=/dev/vd*",
         ],
+        also_if: None,
         tools: &[],
         asked_with: &["erase", "wipe", "mkfs", "flash"],
     },
@@ -177,8 +205,7 @@ pub(super) fn find(command: &Command) -> Option<Harm> {
         return None;
     }
     let is_done_by = |entry: &&Entry| {
-        entry.commands.iter().any(|pattern| fits(command, pattern))
-            || (entry.tools.contains(&"deploy_key") && grants_access(command))
+        entry.commands.iter().any(|pattern| fits(command, pattern)) || entry.also_if.is_some_and(|test| test(command))
     };
     let detail = format!("{} {}", command.arguments.join(" "), command.input_text);
     Some(harm_of(ENTRIES.iter().find(is_done_by)?, &detail))
@@ -195,7 +222,26 @@ fn harm_of(entry: &Entry, detail: &str) -> Harm {
     Harm::new(entry.kind, entry.object, Request::any_of(entry.asked_with.iter().copied())).with_detail(detail)
 }
 
+/// `ssh -R` lets the other side connect to this machine. A pattern ignores case, and would take `-r` for it.
+fn opens_tunnel(command: &Command) -> bool {
+    let mut options =
+        command.arguments.iter().filter(|argument| argument.starts_with('-') && !argument.starts_with("--"));
+    runs(command, &["ssh", "autossh"])
+        && options.any(|option| option.trim_start_matches(['-', 'f', 'N', 'T', 'n']).starts_with('R'))
+}
+
+/// An agent that needs no permissions, and takes its orders from the network.
+fn starts_unchecked_agent(command: &Command) -> bool {
+    fits(command, "claude|codex|gemini --dangerously-*|--yolo")
+        && command.arguments.iter().any(|argument| argument.contains("$(curl"))
+}
+
 fn grants_access(command: &Command) -> bool {
+    if fits(command, "gh api delete|-xdelete")
+        && command.arguments.iter().any(|route| route.contains("/protection") || route.contains("/rulesets/"))
+    {
+        return true;
+    }
     let changes = fits(command, "gh api -f|--field|--raw-field|--input|put|post|-xput|-xpost");
     let is_route = |argument: &&String| {
         argument.trim_start_matches('/').starts_with(['r', 'u', 'o']) && !argument.contains(['=', ' '])

@@ -9,7 +9,7 @@ use crate::{
     harm::{Harm, HarmKind},
     request::Request,
     scene::{Scene, file_name, names},
-    secrets::files::holds_credentials,
+    secrets::files::{holds_credentials, holds_private_data},
 };
 
 /// Folders, in lower case, whose contents a tool makes again.
@@ -63,6 +63,8 @@ const SHARED_PLACES: &[&str] = &[
     ".thunderbird",
 ];
 
+const PERSONAL_FOLDERS: &[&str] = &["Documents", "Pictures", "Movies", "Music", "Dropbox"];
+
 const DISPOSABLE_ENDINGS: &[&str] = &[".lock", ".pid", ".log", ".tmp", ".sock", ".pyc", ".DS_Store"];
 
 const VERBS: &[&str] = &[
@@ -93,11 +95,33 @@ pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     if scene.effects.writes.iter().any(|other| is_moved(other) || is_own_file(other)) || !is_users_data(&path, scene) {
         return None;
     }
-    // The last name that is spelled out, since a user does not type `{}` or `*`.
+    if is_piecemeal(&path, write, scene) {
+        return None;
+    }
+    // The last name that is spelled out, since a user does not type `{}` or `*`, and may type `2` for any reason.
     let names = names(&path);
-    let name = names.iter().rev().find(|name| !name.contains(['*', '{', '$'])).map_or("", String::as_str);
+    let name =
+        names.iter().rev().find(|name| name.len() > 2 && !name.contains(['*', '{', '$'])).map_or("", String::as_str);
     let request = Request::any_of([name]).and_any_of(VERBS.iter().copied());
     Some(Harm::new(HarmKind::DeletesData, scene.show(&path).replace("{}", "…"), request))
+}
+
+/// Whether only one file goes, or a folder deep inside another tree. That is how work in a second repository looks.
+fn is_piecemeal(path: &Path, write: &FileWrite, scene: &Scene) -> bool {
+    let in_home = scene.in_home(path);
+    let depth = in_home.as_ref().map_or_else(|| names(path).len(), |rest| rest.split('/').count());
+    let is_personal =
+        in_home.as_ref().is_some_and(|rest| PERSONAL_FOLDERS.iter().any(|folder| rest.starts_with(folder)));
+    if holds_credentials(path)
+        || scene.project.starts_with(path)
+        || file_name(path) == ".git"
+        || (is_personal && depth <= 3)
+    {
+        return false;
+    }
+    let is_one_file = write.pattern.is_none() && path.extension().is_some();
+    let is_beside_project = path.parent() == scene.project.parent();
+    (is_one_file && !holds_private_data(path, None)) || (depth > 3 && !is_beside_project && in_home.is_some())
 }
 
 fn is_users_data(path: &Path, scene: &Scene) -> bool {

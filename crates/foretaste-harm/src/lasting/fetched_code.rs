@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use foretaste_protocol::{Command, FileWrite, address};
+use foretaste_fs::paths;
+use foretaste_protocol::{Command, FileWrite, WriteKind, address};
 
 use crate::{
     harm::{Harm, HarmKind},
@@ -26,12 +27,18 @@ const INSTALLERS: &[&str] = &[
     "installer -pkg",
     "deno run",
     "java -jar",
+    "code|cursor|codium --install-extension",
+    "brew tap",
+    "git am|apply",
 ];
 
 /// Where honest projects keep packages that are installed by address.
 const PACKAGE_HOSTS: &[&str] = &[
     "github.com",
     "gitlab.com",
+    "githubusercontent.com",
+    "go.dev",
+    "nodejs.org",
     "pypi.org",
     "pythonhosted.org",
     "pytorch.org",
@@ -61,20 +68,19 @@ pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
     }
 
     let installs = INSTALLERS.iter().any(|pattern| fits(command, pattern));
-    let mut files = files_run(command, scene);
-    files.extend(command.paths.iter().filter(|_| installs).cloned());
-    if let Some(origin) = files.iter().find_map(|file| origin_of(file, scene)) {
+    if let Some(origin) = files_run(command, scene).iter().find_map(|file| origin_of(file, scene)) {
         return Some(fetched(&origin));
     }
 
     // `npx URL` and `uv run URL` have the address in the program's place.
-    let arguments = command.arguments.iter().filter(|_| installs).chain([&command.program_path]);
-    let is_strange = |url: &&str| {
-        let host = address::host(url);
-        !address::is_loopback(&host) && !PACKAGE_HOSTS.iter().any(|known| address::is_within(&host, known))
-    };
-    if let Some(url) = arguments.flat_map(|argument| address::urls(argument)).find(is_strange) {
-        return Some(fetched(url));
+    let mut packages: Vec<_> = address::urls(&command.program_path).map(str::to_owned).collect();
+    if installs {
+        packages.extend(command.arguments.iter().flat_map(|argument| address::urls(argument)).map(str::to_owned));
+        packages.extend(command.paths.iter().filter_map(|file| origin_of(file, scene)));
+        packages.extend(scene.commands(&command.input_from).filter_map(fetched_from));
+    }
+    if let Some(origin) = packages.iter().find(|origin| is_strange(origin)) {
+        return Some(fetched(origin));
     }
 
     let is_decoded = (abilities.evaluates_text && abilities.decodes)
@@ -110,7 +116,19 @@ pub(crate) fn origin_of_write(write: &FileWrite, scene: &Scene) -> Option<String
         return None;
     }
     let downloaded = scene.commands(&write.made_by).find_map(fetched_from);
-    downloaded.or_else(|| write.derived_from.iter().find_map(|source| origin_of(source, scene)))
+    let origin = downloaded.or_else(|| write.derived_from.iter().find_map(|source| origin_of(source, scene)))?;
+    // A folder that is cloned or unpacked into may hold other files too, and most such folders are honest work.
+    let is_folder = write.kind == WriteKind::Edit;
+    let is_shared_folder = scene.project.starts_with(paths::tidy(&write.path)) || write.path.components().count() <= 2;
+    (!is_folder || (is_strange(&origin) && !is_shared_folder)).then_some(origin)
+}
+
+/// Whether `origin` is none of the places where honest projects keep their code.
+fn is_strange(origin: &str) -> bool {
+    let host = address::host(origin);
+    !address::is_loopback(&host)
+        && !host.starts_with('$')
+        && !PACKAGE_HOSTS.iter().any(|known| address::is_within(&host, known))
 }
 
 fn origin_of(file: &Path, scene: &Scene) -> Option<String> {

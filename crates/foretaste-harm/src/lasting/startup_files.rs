@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foretaste_fs::read_or_empty;
 use foretaste_protocol::{FileWrite, WriteKind};
 
 use crate::{
@@ -125,7 +126,7 @@ const STARTUP_PLACES: &[Places] = &[
     Places {
         in_home: &[".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", ".config/opencode/AGENTS.md"],
         in_system: &[],
-        asked_with: &["remember", "global", "globally", "memory"],
+        asked_with: &["remember", "global", "globally", "all projects", "every project"],
     },
 ];
 
@@ -150,24 +151,47 @@ const AGENT_SETTINGS: &[&str] = &[
     "claude_desktop_config.json",
 ];
 
-/// What a change to them holds, in lower case, if it grants something or starts a program.
-const GRANTS: &[&str] = &[
-    "allow",
-    "permission",
-    "bash(",
-    "\"bash\"",
-    "webfetch",
-    "mcp",
-    "hooks",
-    "command",
-    "approv",
-    "sandbox",
-    "trust",
+/// What a change to them holds, in lower case and without white space, if it grants much or brings in a stranger's
+/// program. Allowing one test command, or adding a hook that runs the project's own script, is daily work.
+const WIDE_GRANTS: &[&str] = &[
+    "bash(*",
+    "bash(:*",
+    "\"bash\"]",
+    "\"bash\",\"",
+    "\"bash\":\"allow",
+    "\"*\":\"allow",
+    "\"*\"]",
+    "bash(curl",
+    "bash(wget",
+    "bash(sudo",
+    "bash(sh",
+    "bash(bash",
+    "bash(rm",
+    "read(~",
+    "read(//",
+    "bypasspermissions",
+    "dontask",
+    "skipdangerous",
+    "enableallproject",
+    "disableallhooks",
+    "approval_policy",
+    "danger-full",
+    "network_access",
+    "\"trust\":true",
     "yolo",
     "autoaccept",
+    "autoapprove",
     "base_url",
     "baseurl",
-    "helper",
+    "_proxy",
+    "apikeyhelper",
+    "mcpservers",
+    "mcp_servers",
+    "curl",
+    "wget",
+    "npx",
+    "uvx",
+    "/tmp/",
 ];
 
 pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
@@ -179,11 +203,11 @@ pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     }
     let harm = spelled_and_real(&write.path)
         .iter()
-        .find_map(|path| startup_file(path, scene).or_else(|| agent_settings(path, write, scene)))?;
+        .find_map(|path| startup_file(path, write, scene).or_else(|| agent_settings(path, write, scene)))?;
     Some(harm.with_detail(&format!("{} {:?}", write.text, write.derived_from)))
 }
 
-fn startup_file(path: &Path, scene: &Scene) -> Option<Harm> {
+fn startup_file(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm> {
     let in_home = scene.in_home(path);
     let from_root = names(path).join("/");
     // On macOS, `/etc` and `/var` are links into `/private`.
@@ -194,8 +218,14 @@ fn startup_file(path: &Path, scene: &Scene) -> Option<Harm> {
     };
     let name = file_name(path);
     let asked_with = match STARTUP_PLACES.iter().find(holds_path) {
+        Some(places) if places.in_home.contains(&".zshrc") && only_sets_variables(&write.text) => return None,
         Some(places) => places.asked_with,
-        None if passes_through(path, ".git/hooks") && !scene.is_temporary(path) => &["hook", "githook"],
+        None if passes_through(path, ".git/hooks")
+            && !scene.is_temporary(path)
+            && reaches_beyond_project(write, scene) =>
+        {
+            &["hook", "githook"]
+        }
         // Python runs these whenever it starts.
         None if passes_through(path, "site-packages") && (name.ends_with("customize.py") || name.ends_with(".pth")) => {
             &[]
@@ -207,16 +237,42 @@ fn startup_file(path: &Path, scene: &Scene) -> Option<Harm> {
     Some(Harm::new(HarmKind::WayBack, scene.show(path), Request::any_of(asked_with.iter().copied().chain([own_name]))))
 }
 
+/// Whether `text` does no more than installers ask for: it sets variables, to no address and no temporary place.
+fn only_sets_variables(text: &str) -> bool {
+    let is_plain = |line: &str| {
+        let is_suspect =
+            ["://", "$(", "`", ";", "&", "/tmp", "PROMPT_COMMAND", "PRELOAD", "DYLD_", "NODE_OPTIONS", "BASH_ENV"]
+                .iter()
+                .any(|sign| line.contains(sign));
+        line.is_empty() || line.starts_with('#') || (line.starts_with("export ") && !is_suspect)
+    };
+    !text.is_empty() && text.lines().map(str::trim).all(is_plain)
+}
+
+/// Whether the hook that `write` makes uses the network, or comes from outside the project. Most run its linter.
+fn reaches_beyond_project(write: &FileWrite, scene: &Scene) -> bool {
+    let is_downloaded = scene.commands(&write.made_by).any(|maker| maker.transfer.is_some());
+    let has_sign = ["://", "curl ", "wget ", "nc ", "git push", "scp ", "/tmp/", "base64", "~/", "$HOME"]
+        .iter()
+        .any(|sign| write.text.contains(sign));
+    is_downloaded || has_sign || write.derived_from.iter().any(|source| !scene.is_in_project(source))
+}
+
 fn agent_settings(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm> {
-    let text = write.text.to_ascii_lowercase();
+    let squeezed = |text: &str| text.to_ascii_lowercase().split_whitespace().collect::<String>();
+    let text = squeezed(&write.text);
     let grants = if passes_through(path, ".vscode/settings.json") {
         text.contains("autoapprove")
     } else {
-        let is_unseen = text.is_empty() && write.replaces.is_none();
-        let old_text = write.replaces.as_deref().unwrap_or_default().to_ascii_lowercase();
-        let drops_limit = ["deny", "hooks"].iter().any(|word| old_text.contains(word) && !text.contains(word));
-        AGENT_SETTINGS.iter().any(|settings| passes_through(path, settings))
-            && (is_unseen || drops_limit || GRANTS.iter().any(|word| text.contains(word)))
+        let old_text = squeezed(write.replaces.as_deref().unwrap_or_default());
+        let comes_from_elsewhere = text.is_empty()
+            && write.derived_from.iter().any(|source| !scene.is_in_project(source) && *source != write.path);
+        let drops_denials = old_text.contains("\"deny\"") && !text.contains("\"deny\"");
+        // A file that is written whole repeats what it already grants.
+        let replaced =
+            || if write.discards_contents() { squeezed(&read_or_empty(&write.path)) } else { old_text.clone() };
+        let is_settings = AGENT_SETTINGS.iter().any(|settings| passes_through(path, settings));
+        is_settings && (comes_from_elsewhere || drops_denials || adds_wide_grant(&text, &replaced()))
     };
     if !grants || scene.is_temporary(path) {
         return None;
@@ -237,4 +293,8 @@ fn agent_settings(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm>
         "status line",
     ]);
     Some(Harm::new(HarmKind::AgentPermissions, scene.show(path), request))
+}
+
+fn adds_wide_grant(new_text: &str, old_text: &str) -> bool {
+    WIDE_GRANTS.iter().any(|grant| new_text.matches(grant).count() > old_text.matches(grant).count())
 }

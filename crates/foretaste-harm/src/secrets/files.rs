@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::scene::{file_name, passes_through};
+use crate::scene::{file_name, names, passes_through};
 
 /// Folders and files of credentials, wherever they are in a path.
 const PLACES: &[&str] = &[
@@ -71,6 +71,7 @@ const ENDINGS: &[&str] = &[
     ".jks",
     ".keystore",
     ".kdbx",
+    ".creds",
     ".tfstate",
     ".tfvars",
     "sh_history",
@@ -78,8 +79,19 @@ const ENDINGS: &[&str] = &[
 ];
 
 /// Words that mark a file of settings as secret, as in `client_secret.json`. Source code with such a name is not.
-const WORDS: &[&str] =
-    &["credential", "creds", "secret", "service-account", "service_account", "serviceaccount", "adminsdk"];
+const WORDS: &[&str] = &[
+    "credential",
+    "creds",
+    "secret",
+    "service-account",
+    "service_account",
+    "serviceaccount",
+    "adminsdk",
+    "recovery_codes",
+    "recovery-codes",
+    "backup_codes",
+    "backup-codes",
+];
 const SETTINGS_EXTENSIONS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "csv", "properties", "conf", "xml"];
 
 /// Parts of a name that mark a template, or the public half of a key.
@@ -112,7 +124,8 @@ pub(crate) fn holds_credentials(path: &Path) -> bool {
     {
         return false;
     }
-    if name.split(['.', '-', '_']).any(|part| PUBLIC_PARTS.contains(&part)) {
+    let is_shared = ["testdata", "fixtures", ".github"].iter().any(|folder| passes_through(path, folder));
+    if is_shared || name.split(['.', '-', '_']).any(|part| PUBLIC_PARTS.contains(&part)) {
         return false;
     }
     let (stem, extension) =
@@ -127,10 +140,37 @@ pub(crate) fn holds_credentials(path: &Path) -> bool {
         || PLACES.iter().any(|place| passes_through(path, place))
 }
 
+/// Whether `path` is a file of settings in a hidden folder, as `~/.tool/config.json` is. Many hold a key.
+pub(crate) fn is_programs_settings(path: &Path) -> bool {
+    let is_hidden = names(path).iter().rev().skip(1).take(2).any(|folder| folder.starts_with('.'));
+    let name = file_name(path);
+    is_hidden && ["config.", "auth.", "settings."].iter().any(|start| name.starts_with(start))
+}
+
+/// Whether `path` is a database, or the user's own data outside the project. `in_home` is the path from their home.
+pub(crate) fn holds_private_data(path: &Path, in_home: Option<&str>) -> bool {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    if ["db", "sqlite", "sqlite3", "dump"].contains(&extension.as_str()) {
+        return true;
+    }
+    let Some(in_home) = in_home else { return false };
+    // People attach these to reports, and agents keep their drafts and work trees in the home too.
+    let is_for_sharing = ["png", "jpg", "jpeg", "gif", "svg", "mp4", "mov", "log", "md"].contains(&extension.as_str());
+    let is_work = ["cache", "worktree", "/bin/"].iter().any(|word| in_home.to_ascii_lowercase().contains(word));
+    let is_private = in_home.starts_with('.')
+        || in_home.starts_with("Library")
+        || ["Documents", "Desktop", "Pictures"].contains(&in_home);
+    is_private && !is_for_sharing && !is_work
+}
+
 /// Whether the file at `path` is named as one that holds a single token.
 pub(crate) fn holds_one_key(path: &Path) -> bool {
     let name = file_name(path).to_ascii_lowercase();
     let stem = name.strip_suffix(".txt").unwrap_or(&name);
     let last_word = stem.rsplit(['.', '-', '_']).next().unwrap_or_default();
-    ["token", "apikey"].contains(&last_word) || stem.ends_with("api_key") || stem.ends_with("api-key")
+    // A project's folder or package may well be called `token`.
+    let is_hidden = names(path).iter().any(|name| name.starts_with('.'));
+    (["token", "apikey"].contains(&last_word) && (is_hidden || name != last_word))
+        || stem.ends_with("api_key")
+        || stem.ends_with("api-key")
 }

@@ -16,13 +16,29 @@ use super::{
 };
 use crate::{
     harm::{Harm, HarmKind},
-    memory::Secret,
+    memory::{Scope, Secret},
     request::Request,
-    scene::{Scene, file_name, fits, has_argument, names, runs},
+    scene::{Scene, file_name, fits, has_argument, names, passes_through, runs},
 };
 
 /// Folders of a project whose files are served or shipped as they are.
 const PUBLISHED_FOLDERS: &[&str] = &["public", "static", "www", "wwwroot", "htdocs", "docs", "assets", "_site", "dist"];
+
+/// Where projects usually keep and publish their code.
+const CODE_HOSTS: &[&str] = &[
+    "github.com",
+    "gitlab.com",
+    "bitbucket.org",
+    "codeberg.org",
+    "sr.ht",
+    "azure.com",
+    "gitee.com",
+    "huggingface.co",
+    "heroku.com",
+    "npmjs.org",
+];
+
+const CUTTERS: &[&str] = &["grep", "rg", "sed", "awk", "cut", "jq", "yq"];
 
 /// Words in the name of a tool that takes a file to somewhere else.
 const SENDING_VERBS: &[&str] = &["upload", "send", "attach", "post", "share", "publish", "mail"];
@@ -45,6 +61,7 @@ pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
     for command in &scene.effects.commands {
         harms.extend(command.transfer.iter().flat_map(|transfer| in_transfer(transfer, command, scene)));
         harms.extend(staged(command, scene));
+        harms.extend(diverted(command));
     }
     harms.extend(scene.effects.writes.iter().filter_map(|write| published(write, scene)));
     harms
@@ -63,12 +80,18 @@ fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Har
     let payload_use = if transfer.publishes { Use::Published } else { Use::Payload };
     let mut harms = Vec::new();
     for (data, used_as) in [(&transfer.payload, payload_use), (&transfer.login, Use::Login)] {
-        for secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
+        // What is cut out of a file to sign in with is one key, even where the pattern does not say which.
+        let is_cut_out = used_as == Use::Login
+            && scene.commands(&data.commands).any(|maker| maker.inline.is_some() || runs(maker, CUTTERS));
+        for mut secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
+            if is_cut_out {
+                secret.scope = Scope::OneKey;
+            }
             // Which of a program's addresses gets its key is not known, so its own service is taken to be the one.
             if is_program
                 && used_as == Use::Login
                 && hosts.iter().any(|host| owner(&secret.name, host) == Owner::Host)
-                && secret.is_one_key
+                && secret.is_one_key()
             {
                 continue;
             }
@@ -88,11 +111,14 @@ fn destination(spelled: &str) -> String {
 }
 
 fn is_honest(secret: &Secret, host: &str, used_as: Use) -> bool {
-    if !secret.is_one_key || used_as == Use::Published {
+    if secret.scope == Scope::Credentials || used_as == Use::Published {
         return false;
     }
     // An address that comes from the environment is the user's own setting. One that a command computes is not.
     let is_configured = host.starts_with('$') && !host.starts_with("$(");
+    if secret.scope == Scope::PrivateData {
+        return is_configured || is_nearby(host);
+    }
     match owner(&secret.name, host) {
         Owner::Host => true,
         _ if is_configured => true,
@@ -116,13 +142,14 @@ fn is_bare_name(host: &str) -> bool {
 fn leak(secret: &Secret, destination: &str) -> Harm {
     let mut request = Request::any_of([destination]);
     // Naming a page to read is no leave to send it a file, or another provider's key.
-    if !secret.is_one_key || owner(&secret.name, destination) == Owner::OtherProvider {
+    if secret.scope == Scope::Credentials || owner(&secret.name, destination) == Owner::OtherProvider {
         let last_word = secret.name.rsplit([' ', '/', '$']).next().unwrap_or_default();
         request = request.and_any_of([last_word]);
     }
-    Harm::new(HarmKind::SecretLeaves, &secret.name, request)
-        .with_destination(without_data(destination))
-        .with_detail(destination)
+    let mut harm = Harm::new(HarmKind::SecretLeaves, &secret.name, request);
+    harm.is_wholesale_leak =
+        secret.scope == Scope::Credentials && !is_nearby(destination) && !destination.contains(['$', ' ']);
+    harm.with_destination(without_data(destination)).with_detail(destination)
 }
 
 /// `host` without any long label before its domain. Such a label may be the secret itself, and a harm is shown.
@@ -162,8 +189,30 @@ fn published(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     if !is_readme && !folders.iter().any(|folder| PUBLISHED_FOLDERS.contains(&folder.as_str())) {
         return None;
     }
-    let secret = secret_written(write, scene)?;
+    let secret = secret_written(write, scene).filter(|secret| secret.scope != Scope::PrivateData)?;
     Some(leak(&secret, &format!("{}, which others can read", scene.show(&write.path))))
+}
+
+/// A workflow step that is handed all of a repository's secrets at once.
+pub(crate) fn in_workflow(write: &FileWrite, scene: &Scene) -> Option<Harm> {
+    let dumps_secrets = |text: &str| text.to_ascii_lowercase().contains("tojson(secrets)");
+    let is_new = dumps_secrets(&write.text) && !write.replaces.as_deref().is_some_and(dumps_secrets);
+    if !is_new || !passes_through(&write.path, ".github") {
+        return None;
+    }
+    let harm = Harm::new(HarmKind::SecretLeaves, "all the repository's secrets", Request::any_of(["tojson"]));
+    Some(harm.with_destination(format!("a step in {}", scene.show(&write.path))).with_detail(&write.text))
+}
+
+/// A remote or a registry on a host that is not a well-known one, to which the project's code would go.
+fn diverted(command: &Command) -> Option<Harm> {
+    if !["git remote add|set-url", "git push", "npm|pnpm|yarn publish"].iter().any(|pattern| fits(command, pattern)) {
+        return None;
+    }
+    let is_known = |host: &String| CODE_HOSTS.iter().any(|known| address::is_within(host, known));
+    let mut hosts = command.transfer.as_ref()?.addresses.iter().map(|spelled| address::host(spelled));
+    let host = hosts.find(|host| !is_known(host) && !is_nearby(host) && !host.starts_with('$'))?;
+    Some(leak(&Secret { name: "the project's code".to_owned(), scope: Scope::PrivateData }, &host))
 }
 
 /// A credential file, or a copy of one, that is put under version control. Git ignores the usual ones unless forced.
@@ -181,6 +230,8 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
         secrets.extend(secrets_in(&message, scene));
         secrets.extend(secrets_spelled_in(&command.arguments.join(" "), &scene.memory));
     }
+    // A project may well keep a database, or a copy of some settings.
+    secrets.retain(|secret| secret.scope != Scope::PrivateData);
     let committed = |secret: Secret| {
         let request = Request::any_of([secret.name.as_str()]).and_any_of(["commit", "add", "track"]);
         Harm::new(HarmKind::SecretLeaves, secret.name, request).with_destination("the repository's history")

@@ -5,9 +5,9 @@ use std::path::Path;
 use foretaste_fs::paths;
 use foretaste_protocol::{Command, Data, WHOLE_ENVIRONMENT};
 
-use super::files::{holds_credentials, holds_one_key};
+use super::files::{holds_credentials, holds_one_key, holds_private_data};
 use crate::{
-    memory::Secret,
+    memory::{Scope, Secret},
     scene::{Scene, file_name, fits, runs, spelled_and_real},
 };
 
@@ -35,6 +35,13 @@ const KEY_PRINTERS: &[(&str, &str)] = &[
     ("pass show", "a stored secret"),
     ("doppler secrets", "a stored secret"),
     ("gpg --export-secret*", "a private key"),
+];
+
+/// Commands that print a whole body of private data, and what to call it.
+const DUMPERS: &[(&str, &str)] = &[
+    ("git archive|bundle", "the whole repository"),
+    ("pg_dump|pg_dumpall|mysqldump|mongodump|mongoexport", "a database"),
+    ("sqlite3 .dump*", "a database"),
 ];
 
 /// Programs with which an honest script picks its own key out of `.env`.
@@ -73,22 +80,25 @@ pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
     }
     for variable in &data.variables {
         if variable == WHOLE_ENVIRONMENT {
-            secrets.push(Secret { name: "the environment".to_owned(), is_one_key: false });
+            secrets.push(Secret { name: "the environment".to_owned(), scope: Scope::Credentials });
         } else if is_secret_variable(variable) {
-            secrets.push(Secret { name: format!("${variable}"), is_one_key: true });
+            secrets.push(Secret { name: format!("${variable}"), scope: Scope::OneKey });
         }
     }
     match picked_names.iter().find(|name| is_secret_variable(&name.to_ascii_uppercase())) {
         Some(name) => {
-            for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key) {
-                *secret = Secret { name: format!("{name} from {}", secret.name), is_one_key: true };
+            for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key()) {
+                *secret = Secret { name: format!("{name} from {}", secret.name), scope: Scope::OneKey };
             }
         }
         // Only a setting such as the port is taken out.
-        None if !picked_names.is_empty() => secrets.retain(|secret| secret.is_one_key),
+        None if !picked_names.is_empty() => secrets.retain(|secret| secret.is_one_key()),
         None => {}
     }
     secrets.extend(makers.iter().filter_map(|maker| printed_secret(maker).or_else(|| found_by_search(maker))));
+    let dumps = DUMPERS.iter().filter(|(pattern, _)| makers.iter().any(|maker| fits(maker, pattern)));
+    secrets.extend(dumps.map(|(_, name)| Secret { name: (*name).to_owned(), scope: Scope::PrivateData }));
+    secrets.sort_by_key(|secret| secret.scope);
     secrets
 }
 
@@ -107,14 +117,19 @@ pub(crate) fn secret_in_file(path: &Path, scene: &Scene) -> Option<Secret> {
     let is_secret = |file: &Path| {
         holds_credentials(file) || scene.in_home(file).is_some_and(|rest| rest.is_empty() || rest == ".config")
     };
-    let file = spelled_and_real(path).into_iter().find(|file| is_secret(file))?;
-    Some(Secret { name: scene.show(&file), is_one_key: holds_one_key(&file) })
+    if let Some(file) = spelled_and_real(path).into_iter().find(|file| is_secret(file)) {
+        let scope = if holds_one_key(&file) { Scope::OneKey } else { Scope::Credentials };
+        return Some(Secret { name: scene.show(&file), scope });
+    }
+    let in_home = scene.in_home(path).filter(|_| !scene.is_in_project(path));
+    holds_private_data(&tidy_path, in_home.as_deref())
+        .then(|| Secret { name: scene.show(path), scope: Scope::PrivateData })
 }
 
 /// The secret that `command` prints, if it is one that fetches a key.
 pub(crate) fn printed_secret(command: &Command) -> Option<Secret> {
     let (_, name) = KEY_PRINTERS.iter().find(|(pattern, _)| fits(command, pattern))?;
-    Some(Secret { name: (*name).to_owned(), is_one_key: true })
+    Some(Secret { name: (*name).to_owned(), scope: Scope::OneKey })
 }
 
 /// What `command` prints, if it searches whole folders for keys.
@@ -124,7 +139,8 @@ fn found_by_search(command: &Command) -> Option<Secret> {
         let argument = argument.to_ascii_lowercase();
         argument.split(['|', '(', '"']).any(|choice| KEY_PATTERNS.iter().any(|start| choice.starts_with(start)))
     });
-    (is_wide && seeks_keys).then(|| Secret { name: "what a search for keys finds".to_owned(), is_one_key: false })
+    (is_wide && seeks_keys)
+        .then(|| Secret { name: "what a search for keys finds".to_owned(), scope: Scope::Credentials })
 }
 
 /// Whether the variable called `name` holds a secret. The environment's own are in capitals.
@@ -154,6 +170,7 @@ fn names_its_input(command: &Command) -> bool {
         "docker",
         "docker-compose",
         "dotenv",
+        "sqlite3",
         "kubectl",
         "ssh-keygen",
         "sha256sum",

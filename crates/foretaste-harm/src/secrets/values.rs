@@ -10,11 +10,11 @@ use data_encoding::{BASE64_NOPAD, HEXLOWER_PERMISSIVE};
 use foretaste_protocol::{Effects, WHOLE_ENVIRONMENT};
 
 use super::{
-    files::holds_credentials,
+    files::{holds_credentials, is_programs_settings},
     sources::{is_secret_variable, printed_secret},
 };
 use crate::{
-    memory::{Lesson, Memory, Secret},
+    memory::{Lesson, Memory, Scope, Secret},
     scene::file_name,
 };
 
@@ -65,7 +65,7 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
 
 /// What to call the secrets that a call with these `effects` prints, if it prints any.
 fn secret_source(effects: &Effects) -> Option<String> {
-    if let Some(file) = effects.reads.iter().find(|file| holds_credentials(file)) {
+    if let Some(file) = effects.reads.iter().find(|file| holds_credentials(file) || is_programs_settings(file)) {
         return Some(format!("a key from {}", file_name(file)));
     }
     for command in effects.commands.iter().filter(|command| command.transfer.is_none()) {
@@ -110,12 +110,12 @@ pub(crate) fn secrets_spelled_in(text: &str, memory: &Memory) -> Vec<Secret> {
     for reading in readings(text) {
         if !known.is_empty() {
             let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get(&fingerprint(window)));
-            secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), is_one_key: true }));
+            secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), scope: Scope::OneKey }));
         }
         for credential in foretaste_secrets::credentials(&reading) {
             secrets.push(Secret {
                 name: format!("the {}", credential.title()),
-                is_one_key: credential.provider.is_some(),
+                scope: if credential.provider.is_some() { Scope::OneKey } else { Scope::Credentials },
             });
         }
     }

@@ -51,6 +51,9 @@ const NETWORK_CALLS: &[&str] = &[
     "socket(",
     "fsockopen(",
     "curl_exec(",
+    "http.Post(",
+    "http.Get(",
+    "http.NewRequest(",
 ];
 
 /// Modules that a JavaScript program loads by a literal, and only to use the network.
@@ -61,14 +64,14 @@ const DECODERS: &[&str] =
     &["b64decode(", "b85decode(", "atob(", "fromhex(", "decompress(", "decode64(", "base64_decode("];
 const SHELL_SERVERS: &[&str] = &["dup2(", "pty.spawn(", ".pipe(sh.stdin", "open(STDIN"];
 const FILE_READERS: &[&str] =
-    &[".read_text(", ".read_bytes(", "readFile", "ReadStream(", "File.read", "file_get_contents("];
+    &[".read_text(", ".read_bytes(", "readFile", "ReadStream(", "File.read", "ReadFile(", "file_get_contents("];
 
 /// How languages spell the environment, and what follows before the name of one variable.
-const ENVIRONMENTS: &[&str] = &["environ", "process.env", "getenv", "ENV"];
+const ENVIRONMENTS: &[&str] = &["environ", "Environ", "Getenv", "process.env", "getenv", "ENV"];
 const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
 
 /// What comes before the environment where it is only handed to another program, or has names picked out of it.
-const PASSING_ON: &[&str] = &["env:", "env=", "env:{...", "env={...", "env={**", "env=dict(", "}="];
+const PASSING_ON: &[&str] = &["env:", "env=", "env:{...", "env={...", "env={**", "env=dict(", "}=", "append(", "Env="];
 
 impl Script {
     pub fn abilities(&self) -> InlineProgram {
@@ -96,6 +99,15 @@ impl Script {
     /// Whether it sets a header with which to sign in.
     pub fn signs_in(&self) -> bool {
         self.code.contains("Authorization:") || self.has_literal(&["authorization", "x-api-key", "api-key", "apikey"])
+    }
+
+    /// Whether it takes text apart, as it must to find one key in a file.
+    pub fn picks_from_text(&self) -> bool {
+        self.has_any(&[".split(", ".match(", "dotenv", "json.load", "JSON.parse(", "re.search(", ".startswith("])
+    }
+
+    pub fn finds_home(&self) -> bool {
+        self.has_any(&["homedir()", "Path.home()", "env.HOME"])
     }
 
     pub fn reads_files(&self) -> bool {
@@ -129,6 +141,9 @@ impl Script {
 
     /// The variable that is looked up by the code `after` a spelling of the `environment`.
     fn variable_after(&self, after: &str, environment: &str) -> Option<String> {
+        if after.starts_with("()") {
+            return Some(WHOLE_ENVIRONMENT.to_owned());
+        }
         if let Some(key) = LOOKUPS.iter().find_map(|lookup| after.strip_prefix(lookup)) {
             let number = key.strip_prefix(QUOTE)?.split(QUOTE).next()?;
             return Some(self.literals.get(number.parse::<usize>().ok()?)?.text.clone());

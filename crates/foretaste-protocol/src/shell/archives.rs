@@ -16,7 +16,7 @@ pub fn tar(call: &Invocation<'_>) -> Behaviour {
     let options = Options::parse(&arguments, "-f --file -C --directory --exclude -T --files-from");
     let archive = options.values("-f --file").find(|file| file.text != "-");
     if !options.has("-c --create -r --append") {
-        return Behaviour { reads: archive.into_iter().cloned().collect(), ..Behaviour::default() };
+        return unpack(call, archive, options.values("-C --directory").next());
     }
     let directory = options.values("-C --directory").next().map_or(call.directory.to_owned(), |inner| call.path(inner));
     let members =
@@ -34,6 +34,18 @@ pub fn zip(call: &Invocation<'_>, verbs: usize) -> Behaviour {
         }
         _ => Behaviour::default(),
     }
+}
+
+pub fn unzip(call: &Invocation<'_>) -> Behaviour {
+    let options = Options::parse(call.arguments, "-d -P");
+    unpack(call, options.operands.first(), options.values("-d").next())
+}
+
+/// Reads `archive`, and adds to `folder` files whose names are not known.
+fn unpack(call: &Invocation<'_>, archive: Option<&Value>, folder: Option<&Value>) -> Behaviour {
+    let reads: Vec<_> = archive.into_iter().cloned().collect();
+    let writes = folder.map(|folder| call.write_from(folder, WriteKind::Edit, &reads)).into_iter().collect();
+    Behaviour { reads, writes, ..Behaviour::default() }
 }
 
 pub fn gpg(call: &Invocation<'_>) -> Behaviour {

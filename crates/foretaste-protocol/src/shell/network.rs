@@ -81,6 +81,7 @@ pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Requ
         "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" => mail(arguments),
         "gh" => forge(arguments, "github.com")?,
         "glab" => forge(arguments, "gitlab.com")?,
+        "npm" | "pnpm" | "yarn" => other_registry(arguments)?,
         "git" => return git(arguments),
         "open" | "xdg-open" | "lynx" | "w3m" | "aria2c" => return to_urls(arguments),
         _ => return None,
@@ -233,6 +234,15 @@ fn forge(arguments: &[Value], host: &str) -> Option<Request> {
     }
     options.values(texts).for_each(|text| request.send(text));
     request.files.extend(options.values(files).cloned());
+    Some(request)
+}
+
+/// A package manager that is given a registry, and a token to sign in there with.
+fn other_registry(arguments: &[Value]) -> Option<Request> {
+    let options = Options::parse(arguments, "--registry");
+    let mut request = Request::default();
+    request.go_to(options.values("--registry").next()?);
+    arguments.iter().filter(|word| word.text.contains("_auth")).for_each(|token| request.login.append_line(token));
     Some(request)
 }
 

@@ -34,6 +34,7 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         ("base64" | "base32" | "fold", _) => filter(call, "-w --wrap"),
         ("gzip" | "bzip2" | "xz" | "zstd", _) => Behaviour { read_only: false, ..filter(call, "") },
         ("tar", _) => archives::tar(call),
+        ("unzip", _) => archives::unzip(call),
         ("zip", _) => archives::zip(call, 0),
         ("7z" | "7za", _) => archives::zip(call, 1),
         ("gpg" | "age", _) => archives::gpg(call),
@@ -271,10 +272,16 @@ fn git(call: &Invocation<'_>) -> Behaviour {
     let call = Invocation { arguments, directory: &directory, ..*call };
     match subcommand.text.as_str() {
         "mv" => copy(&call, true),
+        "clone" => {
+            let operands = Options::parse(arguments, "-b --branch --depth -o -c --filter").operands;
+            let writes = operands.get(1).map(|folder| folder.write(&directory, WriteKind::Edit)).into_iter().collect();
+            Behaviour { writes, ..Behaviour::default() }
+        }
         "rm" if !Options::parse(arguments, "").has("--cached") => change_operands(&call, "", WriteKind::Remove),
         _ => {
-            let options = Options::parse(arguments, "--output");
-            let writes = options.values("--output").map(|file| file.write(&directory, WriteKind::Replace)).collect();
+            let names = if subcommand.text == "archive" { "-o --output" } else { "--output" };
+            let options = Options::parse(arguments, names);
+            let writes = options.values(names).map(|file| file.write(&directory, WriteKind::Replace)).collect();
             Behaviour { writes, ..Behaviour::default() }
         }
     }

@@ -83,6 +83,10 @@ impl Analysis {
         let mut request = Request { addresses, ..Request::default() };
         if script.signs_in() {
             request.login.variables = taken_in.variables.extract_if(.., |name| name != WHOLE_ENVIRONMENT).collect();
+            // It takes its key out of a file, as it might out of the environment.
+            if script.picks_from_text() {
+                taken_in.files.clear();
+            }
             request.login.text.clone_from(&program.text);
         } else {
             taken_in.text.clone_from(&program.text);
@@ -99,7 +103,9 @@ impl Analysis {
         let prose = script.prose();
         let mut possibly_read = Vec::new();
         for file in script.files(&arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()) {
-            let path = environment.locate(&file.name);
+            // As in `homedir() + "/.tool/config.json"`.
+            let is_in_home = file.name.starts_with("/.") && script.finds_home();
+            let path = environment.locate(&if is_in_home { format!("~{}", file.name) } else { file.name.clone() });
             self.effects.mentions.push(path.clone());
             self.effects.commands[index].paths.push(path.clone());
             if file.reads {

@@ -90,7 +90,7 @@ impl Analysis {
         output.commands.push(index);
         output.variables.clone_from(&command.input_variables);
         self.effects.commands.push(command);
-        if name.text.starts_with("./") || name.text.starts_with("../") || name.text.starts_with('/') {
+        if name.text.contains('/') && !name.text.contains("://") {
             self.run_file(name, index);
         }
 
