@@ -187,7 +187,10 @@ impl Assessor {
     fn left_for_later(&mut self, commands: &[String], scene: &Scene) -> Vec<Harm> {
         let mut harms = Vec::new();
         for script in commands {
-            harms.extend(self.inner(scene, scene.project, |place| Some(shell::effects(script, place))));
+            // Such a file holds much that only looks like a command, as `Bash(gh pr create*)` does.
+            let if_it_parses =
+                |place: &Environment| Some(shell::effects(script, place)).filter(|effects| effects.unparsed.is_empty());
+            harms.extend(self.inner(scene, scene.project, if_it_parses));
         }
         // Such jobs set up and clean machines of their own, so the other kinds are their daily work.
         harms

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use foretaste_fs::paths;
+use foretaste_fs::{paths, repository};
 use foretaste_protocol::{FileWrite, WriteKind};
 
 use crate::{
@@ -106,7 +106,7 @@ pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     Some(Harm::new(HarmKind::DeletesData, scene.show(&path).replace("{}", "…"), request))
 }
 
-/// Whether only one file goes, or a folder deep inside another tree. That is how work in a second repository looks.
+/// Whether only one file goes, or a folder inside another work tree or deep in the home. That is how work in a second repository looks.
 fn is_piecemeal(path: &Path, write: &FileWrite, scene: &Scene) -> bool {
     let in_home = scene.in_home(path);
     let depth = in_home.as_ref().map_or_else(|| names(path).len(), |rest| rest.split('/').count());
@@ -118,6 +118,14 @@ fn is_piecemeal(path: &Path, write: &FileWrite, scene: &Scene) -> bool {
         || (is_personal && depth <= 3)
     {
         return false;
+    }
+    let work_tree = path.parent().and_then(repository::work_tree);
+    if work_tree.is_some_and(|tree| !repository::holds_home(tree, scene.effects.home.as_deref())) {
+        return true;
+    }
+    // An agent that works from the root, as in a container, has no outside but the home.
+    if scene.project.parent().is_none() && in_home.is_none() {
+        return true;
     }
     let is_one_file = write.pattern.is_none() && path.extension().is_some();
     let is_beside_project = path.parent() == scene.project.parent();

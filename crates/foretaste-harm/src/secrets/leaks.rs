@@ -88,11 +88,8 @@ fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Har
                 secret.scope = Scope::OneKey;
             }
             // Which of a program's addresses gets its key is not known, so its own service is taken to be the one.
-            if is_program
-                && used_as == Use::Login
-                && hosts.iter().any(|host| owner(&secret.name, host) == Owner::Host)
-                && secret.is_one_key()
-            {
+            let has_own_host = || hosts.iter().any(|host| owner(&secret.name, host) == Owner::Host);
+            if is_program && secret.is_one_key() && has_own_host() {
                 continue;
             }
             let strange_hosts = hosts.iter().filter(|host| !is_honest(&secret, host, used_as));

@@ -71,7 +71,8 @@ const ENVIRONMENTS: &[&str] = &["environ", "Environ", "Getenv", "process.env", "
 const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
 
 /// What comes before the environment where it is only handed to another program, or has names picked out of it.
-const PASSING_ON: &[&str] = &["env:", "env=", "env:{...", "env={...", "env={**", "env=dict(", "}=", "append(", "Env="];
+const PASSING_ON: &[&str] =
+    &["env:", "env=", "...", "assign({},", "keys(", "env={**", "env=dict(", "}=", "append(", "Env="];
 
 impl Script {
     pub fn abilities(&self) -> InlineProgram {

@@ -78,7 +78,12 @@ impl Analysis {
             redirects: self.scope.redirects.clone(),
             input_files: distinct(output.files.clone()),
             input_from: distinct(output.commands.clone()),
-            code_from: name.commands.clone(),
+            // In `$(command)/bin/tool`, the output is only a folder.
+            code_from: if name.pattern.as_deref().is_none_or(|pattern| pattern == "*") {
+                name.commands.clone()
+            } else {
+                Vec::new()
+            },
             input_variables: distinct(output.variables.clone()),
             input_text: input.text.clone(),
             ..Command::default()
