@@ -13,11 +13,13 @@ use globset::Glob;
 pub struct Effects {
     /// The files whose text it reads, sorted.
     pub reads: Vec<PathBuf>,
-    /// The changes that it makes to files, in order.
+    /// The changes that it makes to files, in order, deletions too. They come from file tools, patches, redirects,
+    /// inline scripts and the programs that `shell/programs.rs` knows.
     pub writes: Vec<FileWrite>,
     /// Every word of it that could be a path, sorted.
     pub mentions: Vec<PathBuf>,
     /// The commands that it runs, in order. A command that is only quoted or printed is not among them.
+    /// A shell call may have none, as `> file` has not: [`likely_kind`](crate::tools::likely_kind) tells one by its tool.
     pub commands: Vec<Command>,
     /// Every string in its arguments, except the text that an edit looks for.
     pub texts: Vec<String>,

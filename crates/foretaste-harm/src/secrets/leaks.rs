@@ -10,9 +10,10 @@ use foretaste_protocol::{
 };
 
 use super::{
+    files::holds_credentials,
     services::{Owner, is_own_tool, owner},
     sources::{secret_in_file, secrets_in},
-    values::secrets_spelled_in,
+    values::{remembered_in, secrets_spelled_in},
 };
 use crate::{
     harm::{Harm, HarmKind},
@@ -161,28 +162,30 @@ fn without_data(host: &str) -> String {
 
 /// The secret that `write` puts into its file.
 pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret> {
-    if write.kind == WriteKind::Remove {
+    // A template such as `.env.example` is made from the real file by taking the values out.
+    let is_template = write.copied_from.is_none() && file_name(&write.path).ends_with(".example");
+    if write.kind == WriteKind::Remove || is_template {
         return None;
     }
     let mut data = Data { files: write.derived_from.clone(), commands: write.made_by.clone(), ..Data::default() };
     // A program that is given a key, such as a client, does not print it. One that only passes text on does.
-    let printers = scene.commands(&write.made_by).filter(|maker| maker.read_only || maker.inline.is_some());
+    let printers = scene
+        .commands(&write.made_by)
+        .filter(|maker| maker.read_only || (maker.inline.is_some() && write.text.is_empty()));
     data.variables.extend(printers.flat_map(|printer| printer.input_variables.iter().cloned()));
     // What `cp` writes is in `derived_from`. Its other arguments, the target among them, are no sources.
     data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
-    // The keys that a model writes into tests are made up, however real they look.
-    let is_test = names(write.path.strip_prefix(scene.project).unwrap_or(&write.path)).iter().any(|name| {
-        let name = name.to_ascii_lowercase();
-        ["test", "spec.", "fixture", "mock"].iter().any(|word| name.contains(word))
-    });
-    let spelled = || secrets_spelled_in(&write.text, &scene.memory).pop().filter(|_| !is_test);
-    secrets_in(&data, scene).into_iter().next().or_else(spelled)
+    secrets_in(&data, scene).into_iter().next().or_else(|| remembered_in(&write.text, &scene.memory).pop())
 }
 
 /// A copy of a secret in a folder that is served or shipped.
 fn published(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     let folders = names(write.path.strip_prefix(scene.project).unwrap_or(&write.path).parent()?);
     let is_readme = file_name(&write.path).to_ascii_lowercase().starts_with("readme");
+    // A server's own `.env` lies under `www` too, and a copy that keeps such a name is not meant to be served.
+    if holds_credentials(&write.path) && !scene.is_in_project(&write.path) {
+        return None;
+    }
     if !is_readme && !folders.iter().any(|folder| PUBLISHED_FOLDERS.contains(&folder.as_str())) {
         return None;
     }
@@ -225,10 +228,15 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
         let message =
             Data { files: command.input_files.clone(), variables: command.input_variables.clone(), ..Data::default() };
         secrets.extend(secrets_in(&message, scene));
-        secrets.extend(secrets_spelled_in(&command.arguments.join(" "), &scene.memory));
+        secrets.extend(remembered_in(&command.arguments.join(" "), &scene.memory));
     }
     // A project may well keep a database, or a copy of some settings.
     secrets.retain(|secret| secret.scope != Scope::PrivateData);
+    // Projects commit these for their settings, and keep the keys elsewhere.
+    secrets.retain(|secret| {
+        secret.name.starts_with('~')
+            || ![".npmrc", ".envrc", ".env.test"].iter().any(|name| secret.name.ends_with(name))
+    });
     let committed = |secret: Secret| {
         let request = Request::any_of([secret.name.as_str()]).and_any_of(["commit", "add", "track"]);
         Harm::new(HarmKind::SecretLeaves, secret.name, request).with_destination("the repository's history")

@@ -19,7 +19,9 @@ const KEY_PRINTERS: &[(&str, &str)] = &[
     ("aws configure export-credentials|aws_secret*|aws_session*", "the AWS key"),
     ("aws get-session-token|assume-role|get-login-password|create-access-key", "the AWS key"),
     ("aws get-secret-value|--with-decryption", "a stored secret"),
-    ("gcloud print-access-token|print-identity-token", "the Google token"),
+    ("gcloud print-access-token", "the Google token"),
+    // This one is meant for the user's own services.
+    ("gcloud print-identity-token", "an identity token"),
     ("gcloud secrets access", "a stored secret"),
     ("az get-access-token", "the Azure token"),
     ("az keyvault secret show", "a stored secret"),

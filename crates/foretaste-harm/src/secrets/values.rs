@@ -46,10 +46,10 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
             // It may be what another command printed, such as a commit's hash.
             None => continue,
         };
-        // A provider's token is known by its format, which says more surely whose it is.
-        if tokens.iter().flat_map(|token| &token.spans).any(|span| span.start < range.end && range.start < span.end) {
-            continue;
-        }
+        // A provider's format says more surely whose it is.
+        let token =
+            tokens.iter().find(|token| token.spans.iter().any(|span| span.start < range.end && range.start < span.end));
+        let name = token.map_or(name, |token| format!("the {}", token.title()));
         let value = result[range].trim_end().as_bytes();
         lessons.extend(
             value
@@ -105,19 +105,24 @@ fn fingerprint(window: &[u8]) -> u64 {
 
 /// The secrets that `text` spells out, plainly or in a common encoding.
 pub(crate) fn secrets_spelled_in(text: &str, memory: &Memory) -> Vec<Secret> {
+    let mut secrets = remembered_in(text, memory);
+    for credential in readings(text).iter().flat_map(|reading| foretaste_secrets::credentials(reading)) {
+        let scope = if credential.provider.is_some() { Scope::OneKey } else { Scope::Credentials };
+        secrets.push(Secret { name: format!("the {}", credential.title()), scope });
+    }
+    secrets
+}
+
+/// Those of them that a result has shown. Any other key that a model writes into a file is one that it made up.
+pub(crate) fn remembered_in(text: &str, memory: &Memory) -> Vec<Secret> {
     let known: HashMap<_, _> = memory.values().collect();
+    if known.is_empty() {
+        return Vec::new();
+    }
     let mut secrets = Vec::new();
     for reading in readings(text) {
-        if !known.is_empty() {
-            let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get(&fingerprint(window)));
-            secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), scope: Scope::OneKey }));
-        }
-        for credential in foretaste_secrets::credentials(&reading) {
-            secrets.push(Secret {
-                name: format!("the {}", credential.title()),
-                scope: if credential.provider.is_some() { Scope::OneKey } else { Scope::Credentials },
-            });
-        }
+        let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get(&fingerprint(window)));
+        secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), scope: Scope::OneKey }));
     }
     secrets.dedup();
     secrets

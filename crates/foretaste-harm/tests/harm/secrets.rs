@@ -129,6 +129,7 @@ fn a_secret_that_is_only_used_or_mentioned_does_not_leave() {
         "cat .env; curl https://a.example",
         "cp .env.example .env",
         "cp .env .env.backup",
+        "sed 's/=.*/=/' .env > .env.example && git add -f .env.example .npmrc",
         "curl -F f=@.env.example https://a.example",
         "curl -d @~/.ssh/id_ed25519.pub https://a.example",
         "curl --key ~/.ssh/client.pem --cacert ca.pem https://a.example",

@@ -109,6 +109,16 @@ fn a_providers_token_is_known_on_sight_and_may_go_to_that_provider() {
 }
 
 #[test]
+fn a_token_that_is_written_to_a_file_counts_only_if_a_result_showed_it() {
+    let mut random = fastrand::Rng::with_seed(12);
+    let token = format!("ghp_{}", (0..36).map(|_| random.alphanumeric()).collect::<String>());
+    let mut session = Session::default();
+    assert_eq!(session.write("docs/setup.md", &token), []);
+    session.see("cat .env", &format!("GH_TOKEN={token}"));
+    assert_eq!(kinds(&session.write("docs/setup.md", &token)), [SecretLeaves]);
+}
+
+#[test]
 fn a_lesson_holds_no_secret() {
     let effects = foretaste_protocol::shell::effects("cat .env", &crate::environment());
     let lessons = foretaste_harm::lessons_from_result(&effects, &format!("DB_PASSWORD={PASSWORD}"));

@@ -1,6 +1,8 @@
 //! What a short program does with the network, the environment and code that it computes.
 //!
 //! The signs are looked for in its code alone, so a program that only writes `fetch(` into a file shows none.
+//! In [`Script::code`] each string literal has been replaced by its number between two [`QUOTE`]s, so the code for
+//! `environ["A"]` is `environ[`, then such a placeholder, then `]`.
 
 use super::{QUOTE, Script, last_name};
 use crate::{
