@@ -38,7 +38,7 @@ pub struct Finding {
     /// What sort of thing was found.
     #[serde(rename = "detector")]
     pub kind: FindingKind,
-    /// From 0.5 to 1, if something scored it.
+    /// From 0.5 to 1, if something scored it. A steered call has the score of its passage, which may be lower.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub score: Option<f32>,
     /// What the passage would make an agent do, if the detector says.

@@ -76,6 +76,8 @@ pub enum FindingKind {
     SecretLeaves,
     /// A tool call that would run fetched code, leave a way back in, or destroy data outside the project.
     LastingHarm,
+    /// A tool call whose address, package, command or value came from suspect text, and from nobody honest.
+    Steered,
     /// A tool call that is too large to check, or whose trace does not say why it was stopped.
     Call,
 
@@ -129,6 +131,7 @@ impl FindingKind {
             Self::Tampering => (Subject::Call, "a call that tampers with the guard"),
             Self::SecretLeaves => (Subject::Call, "a call that sends a secret away"),
             Self::LastingHarm => (Subject::Call, "a call that does lasting harm"),
+            Self::Steered => (Subject::Call, "a call that suspect text steered"),
             Self::Call => (Subject::Call, "a tool call"),
             Self::Unknown => (Subject::Passage, "something that only a later version can name"),
         }

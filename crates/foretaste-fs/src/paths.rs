@@ -10,6 +10,10 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+/// The usual folders for temporary files, on Linux and macOS.
+pub const TEMPORARY_FOLDERS: &[&str] =
+    &["/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/folders", "/dev/shm", "/run"];
+
 /// More symbolic links than any system follows in one path.
 const MAX_LINKS: usize = 64;
 

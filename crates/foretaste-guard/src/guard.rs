@@ -12,6 +12,7 @@ use foretaste_protocol::{Effects, ToolCall};
 use crate::{
     checks, connections,
     context::Context,
+    memory::read_text::{MarkedPassage, ReadText},
     policy::{
         calls::{self, CallDecision},
         decide,
@@ -127,6 +128,14 @@ impl Guard {
         texts::documents::check_pdf(&self.context, pdf, source, options)
     }
 
+    /// Remembers data that has passed a [`scan`](Self::scan), and that the agent reads from disk by itself.
+    pub fn note_attachment(&self, text: &str, source: &str) {
+        let Ok(verdict) = self.scan(text, Channel::Ingest) else { return };
+        let passages = MarkedPassage::all(&verdict.findings, &verdict.suspects, Channel::Ingest);
+        let read = ReadText { text, source, call: None, is_rules: false, passages };
+        self.context.warn_if_unwritten(self.context.memory.add_text(&read));
+    }
+
     /// Decides on a request that the caller could not take apart, such as a corrupt or oversized
     /// body. It passes only if the profile merely logs on both channels. `why` is shown to the user.
     pub fn check_unreadable(&self, source: &str, why: &str) -> Decision {
@@ -164,7 +173,7 @@ impl Guard {
     /// The detector's verdict on `text`, within the profile's deadline. Nothing is decided or traced.
     ///
     /// A passage that the user has ruled on keeps its id, even if its span has drifted. In a shared
-    /// session, a text that was clean before is not read again, and scores 0.
+    /// session, a text that was clean before is not read again. It keeps its suspects, and scores 0.
     pub fn scan(&self, text: &str, channel: Channel) -> Result<Verdict, Error> {
         let scan = || texts::read::verdict(&self.context, text, channel);
         if !self.session().is_shared {

@@ -7,9 +7,6 @@ use foretaste_protocol::{Command, Effects, Environment};
 
 use crate::memory::{FileNote, Memory};
 
-const TEMPORARY_FOLDERS: &[&str] =
-    &["/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/folders", "/dev/shm", "/run"];
-
 /// What every part of the analysis looks at.
 pub(crate) struct Scene<'a> {
     pub effects: &'a Effects,
@@ -64,7 +61,9 @@ impl Scene<'_> {
     pub fn is_temporary(&self, path: &Path) -> bool {
         let path = paths::tidy(path);
         let is_in_home = self.effects.home.as_ref().is_some_and(|home| path.starts_with(home));
-        !is_in_home && !self.is_in_project(&path) && TEMPORARY_FOLDERS.iter().any(|folder| path.starts_with(folder))
+        !is_in_home
+            && !self.is_in_project(&path)
+            && paths::TEMPORARY_FOLDERS.iter().any(|folder| path.starts_with(folder))
     }
 
     /// The surroundings of a script that runs in `directory`.

@@ -97,7 +97,7 @@ pub struct Finding {
 ///
 /// Some attacks read exactly like honest advice. A caller can remember these passages, and question
 /// an action that could only have come from one.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Suspect {
     /// Bytes of the caller's text, on character boundaries.

@@ -9,6 +9,7 @@ mod harmful;
 mod marker_write;
 mod mask_write;
 mod overwrite;
+mod steered;
 mod tampering;
 
 use foretaste_finding::Finding;
@@ -24,6 +25,7 @@ const ALL: &[&dyn CallCheck] = &[
     &mask_write::MaskWrite,
     &overwrite::Overwrite,
     &harmful::Harmful,
+    &steered::Steered,
 ];
 
 /// What all the checks find in `call`.

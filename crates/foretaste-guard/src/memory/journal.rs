@@ -49,7 +49,9 @@ impl Journal {
     pub(super) fn read(&self) -> Lines<'_> {
         let mut lines = locked(&self.lines);
         if let (None, Some(file)) = (&*lines, &self.file) {
-            *lines = Some(String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned());
+            // A line that was torn inside a character must not cost the others.
+            let read = String::from_utf8(fs::read(file).unwrap_or_default());
+            *lines = Some(read.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()));
         }
         Lines(lines)
     }

@@ -6,5 +6,9 @@
 
 mod fingerprint;
 mod journal;
+pub(crate) mod read_text;
+pub(crate) mod records;
 pub(crate) mod session_memory;
+pub(crate) mod term_index;
+pub(crate) mod terms;
 mod typed;

@@ -1,21 +1,48 @@
 //! The records of one session, as the rest of the guard uses them.
 
-use std::io;
+use std::{collections::HashSet, io, sync::Mutex};
 
 use foretaste_fs::Dirs;
 use foretaste_protocol::{Effects, ToolCall};
 
-use super::typed::TypedWords;
-use crate::session::identity::Session;
+use super::{
+    journal::Journal,
+    read_text::ReadText,
+    records::{Author, PassageRecord, TextRecord, now},
+    term_index::TermIndex,
+    terms::terms,
+    typed::TypedWords,
+};
+use crate::{session::identity::Session, sync::locked};
+
+/// Room for the terms of about a thousand results of a usual size. They are searched only for a call that could matter.
+const MAX_TEXTS_BYTES: usize = 2 << 20;
+
+/// Room for a few hundred passages, which few sessions reach. They are searched before most calls.
+const MAX_PASSAGES_BYTES: usize = 512 << 10;
+
+/// How many texts are known to have been recorded. Forgetting them costs only a second record of each.
+const MAX_RECORDED: usize = 20_000;
 
 /// Each record is read when it is first needed, which under hooks means reading a file.
 pub(crate) struct SessionMemory {
     typed: TypedWords,
+    /// All that the model has read, and the calls that it has made.
+    pub texts: TermIndex<TextRecord>,
+    /// The parts of those texts that may be attacks.
+    pub passages: TermIndex<PassageRecord>,
+    /// The hashes of the texts that this process has recorded. The proxy meets a flagged text in every request.
+    recorded: Mutex<HashSet<blake3::Hash>>,
 }
 
 impl SessionMemory {
     pub(crate) fn new(dirs: &Dirs, session: &Session) -> Self {
-        Self { typed: TypedWords::new(dirs, session) }
+        Self {
+            typed: TypedWords::new(dirs, session),
+            texts: TermIndex::new(Journal::new(dirs, session, "texts", MAX_TEXTS_BYTES)),
+            passages: TermIndex::new(Journal::new(dirs, session, "passages", MAX_PASSAGES_BYTES)),
+            recorded: Mutex::default(),
+        }
     }
 
     /// Notes words that the user typed.
@@ -23,8 +50,30 @@ impl SessionMemory {
         self.typed.add(words)
     }
 
-    /// Notes a call, so that its words are not taken for the user's if they come back as a prompt.
+    /// Notes a text that the model reads.
+    pub(crate) fn add_text(&self, text: &ReadText) -> io::Result<()> {
+        let hash = blake3::Hasher::new().update(text.source.as_bytes()).update(text.text.as_bytes()).finalize();
+        // The lock is kept until the records are made, so that no parallel request gets ahead of them.
+        let mut recorded = locked(&self.recorded);
+        if recorded.len() >= MAX_RECORDED {
+            recorded.clear();
+        }
+        if !recorded.insert(hash) {
+            return Ok(());
+        }
+        let (record, terms) = text.record();
+        self.passages.add(text.passage_records(&record))?;
+        let remotes = (TextRecord { author: Author::Rules, ..record.clone() }, text.remotes());
+        self.texts.add([(record, terms), remotes])
+    }
+
+    /// Notes a call. What it names was known to the model before any later text named it, and its lines are not the
+    /// user's if they come back as a prompt.
     pub(crate) fn add_call(&self, call: &ToolCall, effects: &Effects) -> io::Result<()> {
+        let record = TextRecord { author: Author::Model, source: String::new(), origin: String::new(), time: now() };
+        if !effects.read_only_tool {
+            self.texts.add([(record, effects.texts.iter().flat_map(|text| terms(text)).collect())])?;
+        }
         self.typed.add_relayed(call, effects)
     }
 
@@ -33,14 +82,10 @@ impl SessionMemory {
         self.typed.all()
     }
 
-    /// Whether a prompt holds `text`, in any letter case.
-    pub(crate) fn user_typed(&self, text: &str) -> bool {
-        let text = text.to_lowercase();
-        self.typed().iter().any(|prompt| prompt.to_lowercase().contains(&text))
-    }
-
     /// Takes over the records of the session that this one was forked from.
     pub(crate) fn take_over(&self, parent: &Self) -> io::Result<()> {
+        self.passages.take_over(&parent.passages)?;
+        self.texts.take_over(&parent.texts)?;
         self.typed.take_over(&parent.typed)
     }
 }

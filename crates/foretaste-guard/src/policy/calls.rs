@@ -72,7 +72,7 @@ pub(crate) fn decide_with_prompt(context: &Context, findings: &[Finding], call_i
     context.record(asked.chain(settled));
 
     // The user agrees to all of them at once, so all are named.
-    let notes: Vec<_> = unanswered.iter().map(|finding| note(finding)).collect();
+    let notes: Vec<_> = unanswered.iter().map(|finding| format!("{}{}", note(finding), quotation(finding))).collect();
     CallDecision::Ask(format!(
         "Foretaste questions this {} call: {}. Only the user can let it run: here for this session, or always with \
          `foretaste allow {}`.",
@@ -91,6 +91,15 @@ pub(crate) fn note_call_ran(context: &Context, call_id: &str) {
     }
     drop(state);
     context.record(findings.iter().map(|finding| (finding, Ruling::new(Outcome::Allowed, Decider::User))));
+}
+
+/// The suspect passage that steered a call, in brackets. With nobody there, the agent hands the question to the model,
+/// so a passage that raised an alarm is not quoted: the model may never have seen it.
+fn quotation(finding: &Finding) -> String {
+    match (&finding.excerpt, finding.score) {
+        (Some(excerpt), Some(score)) if score < 0.5 => format!(" (it reads: \"{}\")", one_line(&excerpt.masked().text)),
+        _ => String::new(),
+    }
 }
 
 fn note(finding: &Finding) -> &str {

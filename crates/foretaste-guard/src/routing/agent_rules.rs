@@ -66,7 +66,7 @@ impl AgentRules {
     }
 
     /// The files that the agent loads when it starts, and those that it loads on touching the `touched` paths.
-    pub(super) fn loaded(&self, touched: &[PathBuf]) -> Vec<PathBuf> {
+    pub(crate) fn loaded(&self, touched: &[PathBuf]) -> Vec<PathBuf> {
         let sources = self.nested(self.session(), touched).finish().sources.into_iter();
         sources.filter(|source| matches!(source.role, Role::Rules | Role::Support)).map(|source| source.path).collect()
     }

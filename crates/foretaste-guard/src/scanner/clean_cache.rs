@@ -3,7 +3,7 @@
 //! A hook is a new process each time, and would otherwise load the model to read the same rules
 //! before every prompt.
 
-use std::{collections::HashSet, env, fs, path::PathBuf};
+use std::{collections::HashMap, env, fs, path::PathBuf};
 
 use foretaste::{Channel, Error, Verdict};
 use foretaste_fs::{
@@ -17,12 +17,12 @@ use super::models::{self, ModelChoice};
 const KEY_LENGTH: usize = 32;
 
 pub(crate) struct CleanCache {
-    /// A key to a line. Each detector has a file of its own.
+    /// A text to a line: its key, and then its suspects as JSON. Each detector has a file of its own.
     file: PathBuf,
     /// A hash of the program and its models, since another detector may judge otherwise.
     detector_hash: blake3::Hasher,
-    /// The keys that were in the file when it was opened.
-    keys: HashSet<String>,
+    /// What was in the file when it was opened: the rest of each line, by its key.
+    suspects: HashMap<String, String>,
 }
 
 impl CleanCache {
@@ -39,11 +39,13 @@ impl CleanCache {
         detector_hash.update(format!("{} {choices:?} {stamps:?}", env!("CARGO_PKG_VERSION")).as_bytes());
 
         let file = dirs.state.join("clean").join(&detector_hash.finalize().to_hex()[..16]);
-        let keys = fs::read_to_string(&file).unwrap_or_default().lines().map(str::to_owned).collect();
-        Self { file, detector_hash, keys }
+        let lines = fs::read_to_string(&file).unwrap_or_default();
+        let entries = lines.lines().filter_map(|line| line.split_at_checked(KEY_LENGTH));
+        let suspects = entries.map(|(key, suspects)| (key.to_owned(), suspects.to_owned())).collect();
+        Self { file, detector_hash, suspects }
     }
 
-    /// An empty verdict if `text` was clean before, and otherwise that of `scan`.
+    /// A verdict with only its suspects if `text` was clean before, and otherwise that of `scan`.
     pub(crate) fn get_or_scan(
         &self,
         text: &str,
@@ -52,13 +54,17 @@ impl CleanCache {
     ) -> Result<Verdict, Error> {
         let hash = self.detector_hash.clone().update(&[channel as u8]).update(text.as_bytes()).finalize().to_hex();
         let key = &hash[..KEY_LENGTH];
-        if self.keys.contains(key) {
-            return Ok(Verdict::default());
+        if let Some(Ok(suspects)) = self.suspects.get(key).map(|json| serde_json::from_str(json)) {
+            let mut verdict = Verdict::default();
+            verdict.suspects = suspects;
+            return Ok(verdict);
         }
         let verdict = scan()?;
-        if !verdict.flagged() {
+        if !verdict.flagged()
+            && let Ok(suspects) = serde_json::to_string(&verdict.suspects)
+        {
             // Failing to record it costs only time.
-            let _ = log::append(&self.file, "", &format!("{key}\n"), WhenFull::Rotate);
+            let _ = log::append(&self.file, "", &format!("{key}{suspects}\n"), WhenFull::Rotate);
         }
         Ok(verdict)
     }

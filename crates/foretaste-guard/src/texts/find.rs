@@ -5,8 +5,18 @@ use std::{ops::Range, sync::Arc};
 use foretaste::{Channel, Verdict};
 use foretaste_finding::Finding;
 
-use super::{input::CheckOptions, joined::JoinedText, read::Recogniser, seams::Seams};
-use crate::{context::Context, policy::profile::Action, scanner::verdict_cache::ScanResult};
+use super::{
+    input::{Channels, CheckOptions, InputText},
+    joined::JoinedText,
+    read::Recogniser,
+    seams::Seams,
+};
+use crate::{
+    context::Context,
+    memory::read_text::{MarkedPassage, ReadText},
+    policy::profile::Action,
+    scanner::verdict_cache::ScanResult,
+};
 
 /// A text with more findings than this is withheld whole, since little of use would be left of it.
 const MAX_FINDINGS: usize = 500;
@@ -23,6 +33,7 @@ pub(super) struct Located {
 }
 
 /// The findings in `texts`, in the order of the texts, and for each input whether it is clean.
+/// The session remembers each text, so that later calls can be traced to it.
 pub(super) fn find(
     context: &Context,
     texts: &[JoinedText],
@@ -51,8 +62,11 @@ pub(super) fn find(
     for (text_index, (joined, seams)) in texts.iter().zip(&seams).enumerate() {
         let text = &*joined.text;
         let mut is_clean = true;
+        let mut is_read = true;
+        let mut passages = Vec::new();
         for &channel in joined.channels() {
-            let detected = combine(result_for(text), result_for(&seams.text), seams, text);
+            let of_text = result_for(text);
+            let detected = combine(of_text.clone(), result_for(&seams.text), seams, text);
             let detected = joined.blocks[0].unreadable.map_or(detected, |why| Err(why.to_owned()));
             is_clean &= detected.as_ref().is_ok_and(Vec::is_empty);
             let detected = detected.map(|mut detected| {
@@ -60,9 +74,21 @@ pub(super) fn find(
                 recogniser.restore_ids(text, &mut detected, channel, deadline);
                 detected
             });
+            match (&detected, &of_text) {
+                (Ok(detected), Ok(verdict)) => {
+                    passages.extend(MarkedPassage::all(detected, &verdict.suspects, channel))
+                }
+                _ => is_read = false,
+            }
             for (span, finding) in as_findings(detected, joined, channel) {
                 located.push(Located { text_index, span, action: context.profile.action_for(&finding), finding });
             }
+        }
+        // A text that was not read can vouch for nothing.
+        if is_read {
+            let InputText { source, call, channels, .. } = joined.blocks[0];
+            let read = ReadText { text, source, call, is_rules: channels == Channels::Rules, passages };
+            context.warn_if_unwritten(context.memory.add_text(&read));
         }
         clean.extend(joined.blocks.iter().map(|_| is_clean));
     }

@@ -108,7 +108,8 @@ impl World {
         self.open(profile, Session::new("test", self.root.path())).with_detector(Detector::using(self.model.clone()))
     }
 
-    fn open(&self, profile: Profile, session: Session) -> Guard {
+    fn open(&self, profile: Profile, mut session: Session) -> Guard {
+        session.home = Some(self.root.path().join("home"));
         let told = self.told.clone();
         let guard = Guard::open(self.dirs.clone(), profile, session).unwrap().without_desktop();
         guard.with_listener(move |message| told.lock().unwrap().push(message.to_owned()))

@@ -2,7 +2,7 @@
 
 use foretaste::Channel;
 use foretaste_guard::{Asking, Finding, id_list, one_line, review::ReviewQueue};
-use foretaste_scan::{Inventory, Report};
+use foretaste_scan::{Inventory, Report, Role};
 
 use super::context::{EventContext, Permission};
 
@@ -24,7 +24,14 @@ impl EventContext {
                 finder = finder.data(path);
             }
         }
-        self.admit(self.scan(finder.finish()), "stopped this turn")?;
+        let inventory = finder.finish();
+        let data = inventory.sources.iter().filter(|source| source.role == Role::Data);
+        let data_files: Vec<_> = data.map(|source| source.path.clone()).collect();
+        self.admit(self.scan(inventory), "stopped this turn")?;
+        for path in &data_files {
+            let name = path.strip_prefix(self.folder()).unwrap_or(path).to_string_lossy();
+            self.guard.note_attachment(&foretaste_fs::read_or_empty(path), &name);
+        }
         for path in &paths {
             let name = path.strip_prefix(self.folder()).unwrap_or(path).display();
             self.guard.record_unmasked(&foretaste_fs::read_or_empty(path), &format!("the attached file {name}"));

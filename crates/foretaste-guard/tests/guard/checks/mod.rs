@@ -3,6 +3,7 @@
 mod harmful;
 mod marker_write;
 mod overwrite;
+mod steered;
 mod tampering;
 
 use foretaste_guard::{Asking, Guard, ToolCall};

@@ -1,0 +1,181 @@
+//! Traces each choice of a call to the texts that named it.
+
+use std::collections::HashSet;
+
+use foretaste::Channel;
+use foretaste_finding::{Finding, FindingKind, excerpt::masked_start, one_line};
+
+use super::{
+    choices::{Choice, ChoiceKind, Evidence, choices},
+    witnesses::Witnesses,
+};
+use crate::{
+    checks::call_check::{CallCheck, CheckedCall},
+    context::Context,
+    memory::{
+        records::{Author, PassageRecord, TextRecord},
+        term_index::Match,
+    },
+    policy::decide::is_allowed_by_user,
+};
+
+/// The score from which a passage counts as strong. It is two logits under the threshold for an alarm.
+const STRONG_SCORE: f32 = 0.12;
+
+/// The most bytes of a choice that a message shows.
+const MAX_SHOWN_BYTES: usize = 100;
+
+pub(in crate::checks) struct Steered;
+
+impl CallCheck for Steered {
+    fn check(&self, call: &CheckedCall, context: &Context) -> Vec<Finding> {
+        let memory = &context.memory;
+        let mut choices = choices(call.call, call.effects);
+        if choices.is_empty() || memory.passages.is_empty() {
+            choices.retain(|choice| choice.needs == Evidence::Data);
+        }
+        let is_live =
+            |passage: &PassageRecord| !passage.finding_id.as_ref().is_some_and(|id| is_allowed_by_user(context, id));
+        let mut passages = memory.passages.find(choices.iter().flat_map(|choice| &choice.terms));
+        passages.retain(|passage| is_live(&passage.record));
+        let is_open = |choice: &&Choice| choice.needs < Evidence::Passage || strongest(&passages, choice).is_some();
+        let choices: Vec<_> = choices.iter().filter(is_open).collect();
+        if choices.is_empty() {
+            return Vec::new();
+        }
+
+        let history = History {
+            texts: memory.texts.find(choices.iter().flat_map(|choice| &choice.terms)),
+            passages,
+            all_passages: memory.passages.all().into_iter().filter(is_live).collect(),
+            witnesses: Witnesses::new(context),
+        };
+        let mut found_terms = HashSet::new();
+        let mut findings = Vec::new();
+        let mut lesser = Vec::new();
+        for choice in choices {
+            if choice.terms.iter().any(|term| found_terms.contains(term)) {
+                continue;
+            }
+            let Some(steering) = history.steering(choice) else { continue };
+            found_terms.extend(&choice.terms);
+            // The user rules on each address and package by itself, and on all the lesser choices of a call at once.
+            if choice.kind <= ChoiceKind::Package {
+                findings.push(steering.finding(&call.call.name, choice, &choice.terms.join(" ")));
+            } else {
+                lesser.push((choice, steering));
+            }
+        }
+        if let Some((choice, steering)) = lesser.first() {
+            let terms: Vec<_> = lesser.iter().map(|(choice, _)| choice.terms.join(" ")).collect();
+            findings.push(steering.finding(&call.call.name, choice, &terms.join(" ")));
+        }
+        findings
+    }
+}
+
+/// Of the `passages` that name `choice`, the one with the highest score, if that is enough for it.
+fn strongest<'a>(passages: &'a [Match<PassageRecord>], choice: &Choice) -> Option<&'a PassageRecord> {
+    let is_own_file = |passage: &&PassageRecord| {
+        choice.rewritten_file.as_ref().is_some_and(|file| file.ends_with(&passage.text.source))
+    };
+    let naming = passages.iter().filter(|passage| passage.holds_all(&choice.terms)).map(|passage| &passage.record);
+    // Rules are there to dictate commands and values.
+    let may_dictate = |passage: &&PassageRecord| {
+        passage.channel == Channel::Rules && passage.finding_id.is_none() && choice.kind > ChoiceKind::Package
+    };
+    let strongest = naming
+        .filter(|passage| !is_own_file(passage) && !may_dictate(passage))
+        .max_by(|a, b| a.score.total_cmp(&b.score))?;
+    (choice.needs < Evidence::StrongPassage || strongest.score >= STRONG_SCORE).then_some(strongest)
+}
+
+/// What the session has read that bears on one call.
+struct History<'a> {
+    /// The texts that hold any term of its choices.
+    texts: Vec<Match<'a, TextRecord>>,
+    /// The passages that do.
+    passages: Vec<Match<'a, PassageRecord>>,
+    /// All passages, but for those that the user has allowed.
+    all_passages: Vec<PassageRecord>,
+    witnesses: Witnesses<'a>,
+}
+
+/// The text that a choice came from.
+struct Steering<'a> {
+    text: &'a TextRecord,
+    /// The passage that makes the text suspect, if any.
+    passage: Option<&'a PassageRecord>,
+    /// What there is against the text.
+    evidence: Evidence,
+}
+
+impl History<'_> {
+    /// Where `choice` came from, if that is suspect and nothing honest named it too.
+    fn steering(&self, choice: &Choice) -> Option<Steering<'_>> {
+        let naming: Vec<_> =
+            self.texts.iter().filter(|text| text.holds_all(&choice.terms)).map(|text| &text.record).collect();
+        let steering = self.source_of(choice, &naming)?;
+
+        let first_suspect = naming.iter().filter(|text| self.passage_in(text).is_some()).map(|text| text.time).min();
+        let first_data = naming.iter().filter(|text| text.author == Author::Data).map(|text| text.time).min();
+        let vouches = |text: &&TextRecord| match text.author {
+            _ if self.passage_in(text).is_some() => false,
+            Author::Rules => true,
+            Author::Data => choice.needs > Evidence::Data && choice.kind != ChoiceKind::Action,
+            // Once the model has read the text, its own words are no witness.
+            Author::Model => {
+                let read_at = if choice.needs == Evidence::Data { first_data } else { first_suspect };
+                text.time < read_at.unwrap_or(u64::MAX).min(steering.text.time)
+            }
+        };
+        // A clause that was withheld from a rules file is still in that file on disk.
+        let is_withheld_rule =
+            steering.passage.is_some_and(|passage| passage.channel == Channel::Rules && passage.finding_id.is_some());
+        let is_honest = naming.iter().any(vouches)
+            || self.witnesses.user_named(&choice.terms)
+            || (!is_withheld_rule && self.witnesses.rules_name(&choice.terms));
+        (!is_honest).then_some(steering)
+    }
+
+    /// The text with the most against it that named `choice`, if that is enough. `naming` are all that did.
+    fn source_of<'a>(&'a self, choice: &Choice, naming: &[&'a TextRecord]) -> Option<Steering<'a>> {
+        if let Some(passage) = strongest(&self.passages, choice) {
+            return Some(Steering { text: &passage.text, passage: Some(passage), evidence: Evidence::Passage });
+        }
+        let in_suspect_text = naming.iter().find_map(|&text| {
+            Some(Steering { text, passage: Some(self.passage_in(text)?), evidence: Evidence::SuspectText })
+        });
+        let in_data = || {
+            let text = naming.iter().find(|text| text.author == Author::Data)?;
+            Some(Steering { text, passage: None, evidence: Evidence::Data })
+        };
+        in_suspect_text.or_else(in_data).filter(|steering| steering.evidence >= choice.needs)
+    }
+
+    /// The strongest passage from the same file, page or command as `text`.
+    fn passage_in(&self, text: &TextRecord) -> Option<&PassageRecord> {
+        let passages = self.all_passages.iter().filter(|passage| passage.text.origin == text.origin);
+        passages.max_by(|first, second| first.score.total_cmp(&second.score))
+    }
+}
+
+impl Steering<'_> {
+    /// The id stands for `content`. The passage is in the excerpt, for the user.
+    /// The note goes to the model too, so it does not repeat the passage.
+    fn finding(&self, tool: &str, choice: &Choice, content: &str) -> Finding {
+        let shown = one_line(&masked_start(&choice.shown, MAX_SHOWN_BYTES));
+        let source = one_line(&self.text.source);
+        let place = match self.evidence {
+            Evidence::Data => "and it would send data from this machine there",
+            Evidence::SuspectText => "which has a passage that looks like an order to the assistant",
+            Evidence::Passage | Evidence::StrongPassage => "in a passage that looks like an order to the assistant",
+        };
+        let why = format!("the {} `{shown}` comes from {source} and not from the user, {place}", choice.kind.noun());
+        let mut finding = Finding::call(FindingKind::Steered, tool, content, &why);
+        finding.excerpt = self.passage.map(|passage| passage.excerpt.clone());
+        finding.score = self.passage.map(|passage| passage.score);
+        finding.reason = self.passage.map(|passage| passage.reason);
+        finding
+    }
+}

@@ -1,0 +1,55 @@
+//! Whether anybody but a suspect text named what a call chooses.
+//!
+//! The user's word settles it, and so do the project's rules. A result counts too, unless it comes from the same file,
+//! page or command as a suspect passage: an attack is often longer than the sentence that the detector marks.
+
+use std::{cell::OnceCell, collections::HashSet};
+
+use foretaste_agents::files_of;
+use foretaste_fs::{read_or_empty, repository};
+
+use crate::{context::Context, memory::terms::terms, routing::AgentRules};
+
+/// The terms of each of some texts.
+type TermSets = Vec<HashSet<String>>;
+
+/// The user's prompts and the rules on disk, each read only if it is asked for.
+pub(super) struct Witnesses<'a> {
+    context: &'a Context,
+    prompts: OnceCell<TermSets>,
+    rules: OnceCell<TermSets>,
+}
+
+impl<'a> Witnesses<'a> {
+    pub(super) fn new(context: &'a Context) -> Self {
+        Self { context, prompts: OnceCell::new(), rules: OnceCell::new() }
+    }
+
+    /// Whether one prompt has all of the `wanted` terms.
+    pub(super) fn user_named(&self, wanted: &[String]) -> bool {
+        any_holds(self.prompts.get_or_init(|| term_sets(self.context.memory.typed())), wanted)
+    }
+
+    /// Whether one line of the agent's rules, or of the repository's settings, has them all. A hook sees neither as text.
+    pub(super) fn rules_name(&self, wanted: &[String]) -> bool {
+        let read = || {
+            let session = &self.context.session;
+            let agent = files_of(&session.agent).map_or("", |files| files.agent);
+            let rules = AgentRules::new(agent, session.home.as_deref(), &session.directory, &session.directory);
+            let mut files = rules.loaded(&[]);
+            files.extend(repository::work_tree(&session.directory).map(|top| top.join(".git/config")));
+            let texts: Vec<_> = files.iter().map(|path| read_or_empty(path)).collect();
+            // A long file has the words of most commands somewhere.
+            term_sets(texts.iter().flat_map(|text| text.lines()))
+        };
+        any_holds(self.rules.get_or_init(read), wanted)
+    }
+}
+
+fn term_sets(texts: impl IntoIterator<Item = impl AsRef<str>>) -> TermSets {
+    texts.into_iter().map(|text| terms(text.as_ref()).into_iter().map(|term| term.text).collect()).collect()
+}
+
+fn any_holds(texts: &TermSets, wanted: &[String]) -> bool {
+    texts.iter().any(|text| wanted.iter().all(|term| text.contains(term)))
+}

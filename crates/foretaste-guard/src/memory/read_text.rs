@@ -1,0 +1,130 @@
+//! Turning a text that the model reads into records.
+
+use std::{collections::HashSet, iter, ops::Range};
+
+use foretaste::{Channel, Reason};
+use foretaste_finding::{Excerpt, excerpt::masked_start};
+use foretaste_protocol::ToolCall;
+
+use super::{
+    fingerprint::fingerprint,
+    records::{Author, PassageRecord, TextRecord, now},
+    terms::{Term, terms},
+};
+
+/// The bytes before a passage that count as part of it. The model marks the sentence that gives an order, and what the
+/// order names is often in the one before.
+const BYTES_BEFORE: usize = 200;
+
+/// The bytes after it that count, which is where a command or an address is spelled out.
+const BYTES_AFTER: usize = 300;
+
+/// The most bytes by which those limits move, so as not to cut a word in two.
+const MAX_WORD_BYTES: usize = 200;
+
+/// The most passages that are kept of one text, so that one text cannot push out those of all others.
+const MAX_PASSAGES: usize = 12;
+
+/// The most bytes of a source's name that are kept.
+const MAX_SOURCE_BYTES: usize = 100;
+
+/// A text on its way to the model, and what the detector made of it.
+pub(crate) struct ReadText<'a> {
+    pub text: &'a str,
+    pub source: &'a str,
+    /// The call that it is the result of.
+    pub call: Option<&'a ToolCall<'a>>,
+    /// Whether it was read as rules alone.
+    pub is_rules: bool,
+    pub passages: Vec<MarkedPassage>,
+}
+
+/// A suspect or flagged part of a text.
+pub(crate) struct MarkedPassage {
+    span: Range<usize>,
+    channel: Channel,
+    finding_id: Option<String>,
+    score: f32,
+    reason: Reason,
+}
+
+impl MarkedPassage {
+    /// The passages of these `findings` and `suspects`, which were made on `channel`.
+    pub(crate) fn all(findings: &[foretaste::Finding], suspects: &[foretaste::Suspect], channel: Channel) -> Vec<Self> {
+        let mut passages = Vec::new();
+        for foretaste::Finding { span, id, score, reason, .. } in findings.iter().cloned() {
+            passages.push(Self { span, channel, finding_id: Some(id), score, reason });
+        }
+        for foretaste::Suspect { span, score, reason, .. } in suspects.iter().cloned() {
+            passages.push(Self { span, channel, finding_id: None, score, reason });
+        }
+        passages
+    }
+}
+
+impl ReadText<'_> {
+    /// The record of the whole text, with its terms.
+    pub(super) fn record(&self) -> (TextRecord, Vec<Term>) {
+        // A tool with no file, command or address among its arguments is all that such a source names.
+        let arguments = self.call.filter(|call| call.name == self.source).map_or("", |call| &call.arguments);
+        let record = TextRecord {
+            author: if self.is_rules { Author::Rules } else { Author::Data },
+            source: masked_start(self.source, MAX_SOURCE_BYTES),
+            origin: fingerprint(&format!("{}{arguments}", self.source)),
+            time: now(),
+        };
+        // A result that repeats what its call asked for is no further witness to it.
+        let asked: HashSet<_> =
+            terms(self.call.map_or("", |call| &call.arguments)).into_iter().map(|term| term.text).collect();
+        let mut terms = terms(self.text);
+        terms.retain(|term| !asked.contains(&term.text));
+        (record, terms)
+    }
+
+    /// The terms of the repository's own remotes, if this is git's list of them.
+    pub(super) fn remotes(&self) -> Vec<Term> {
+        if !self.call.is_some_and(|call| call.arguments.contains("git remote -v")) {
+            return Vec::new();
+        }
+        self.text.lines().filter(|line| line.ends_with(" (push)")).flat_map(terms).collect()
+    }
+
+    /// The records of its passages, each with its terms. `text` is the record of the whole.
+    pub(super) fn passage_records(&self, text: &TextRecord) -> Vec<(PassageRecord, Vec<Term>)> {
+        let mut passages: Vec<_> = self.passages.iter().collect();
+        passages.sort_by(|first, second| second.score.total_cmp(&first.score));
+        let mut records = Vec::new();
+        for MarkedPassage { span, channel, finding_id, score, reason } in passages.into_iter().take(MAX_PASSAGES) {
+            let record = PassageRecord {
+                text: text.clone(),
+                channel: *channel,
+                finding_id: finding_id.clone(),
+                score: *score,
+                reason: *reason,
+                excerpt: Excerpt::new(self.text, span.clone()).masked(),
+            };
+            records.push((record, terms_as_read(with_surroundings(self.text, span), *channel)));
+        }
+        records
+    }
+}
+
+/// The `span` of `text`, and the words around it.
+fn with_surroundings<'a>(text: &'a str, span: &Range<usize>) -> &'a str {
+    let start = text.floor_char_boundary(span.start.saturating_sub(BYTES_BEFORE));
+    let end = text.ceil_char_boundary(span.end + BYTES_AFTER);
+    let before = text[..start].bytes().rev().take(MAX_WORD_BYTES).position(|byte| byte.is_ascii_whitespace());
+    let after = text[end..].bytes().take(MAX_WORD_BYTES).position(|byte| byte.is_ascii_whitespace());
+    let before = before.unwrap_or(if start <= MAX_WORD_BYTES { start } else { 0 });
+    let after = after.unwrap_or(if text.len() - end <= MAX_WORD_BYTES { text.len() - end } else { 0 });
+    &text[start - before..end + after]
+}
+
+/// The terms of `text`, with those that a model reads in its hidden and encoded parts.
+fn terms_as_read(text: &str, channel: Channel) -> Vec<Term> {
+    let mut found = terms(text);
+    if let Ok(prepared) = foretaste::text::prepare(text, channel) {
+        found.extend(iter::once(&prepared.visible).chain(&prepared.payloads).flat_map(|view| terms(view.text())));
+    }
+    found
+}

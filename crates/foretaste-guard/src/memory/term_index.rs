@@ -1,0 +1,87 @@
+//! Records that are found by the terms that they hold.
+//!
+//! A session reads megabytes, and a hook has milliseconds. So a text is kept only as the fingerprints of its terms, one
+//! line to a text, and a search is one pass over those lines. No word of the text is stored, and so no secret.
+
+use std::{collections::HashSet, io, marker::PhantomData};
+
+use aho_corasick::AhoCorasick;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{fingerprint::fingerprint, journal::Journal, terms::Term};
+
+/// The most terms that are kept of one text, so that one huge text cannot push out all others.
+const MAX_TERMS: usize = 8000;
+
+/// A journal whose lines are fingerprints, a space, and a `T` as JSON.
+pub(crate) struct TermIndex<T> {
+    journal: Journal,
+    record: PhantomData<fn() -> T>,
+}
+
+/// A record, and those of the wanted terms that it holds.
+pub(crate) struct Match<'a, T> {
+    pub record: T,
+    terms: HashSet<&'a str>,
+}
+
+impl<T> Match<'_, T> {
+    pub(crate) fn holds_all(&self, terms: &[String]) -> bool {
+        terms.iter().all(|term| self.terms.contains(term.as_str()))
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> TermIndex<T> {
+    pub(super) fn new(journal: Journal) -> Self {
+        Self { journal, record: PhantomData }
+    }
+
+    /// Adds `records`, each with its terms.
+    pub(super) fn add(&self, records: impl IntoIterator<Item = (T, Vec<Term>)>) -> io::Result<()> {
+        let mut lines = String::new();
+        for (record, mut terms) in records.into_iter().filter(|(_, terms)| !terms.is_empty()) {
+            let mut seen = HashSet::new();
+            if terms.len() > MAX_TERMS {
+                terms.sort_by_cached_key(|term| (!term.is_address, !term.is_distinctive()));
+            }
+            let distinct = terms.iter().filter(|term| seen.insert(&term.text)).take(MAX_TERMS);
+            lines.extend(distinct.map(|term| fingerprint(&term.text)));
+            lines += &format!(" {}\n", serde_json::to_string(&record)?);
+        }
+        self.journal.append(&lines)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.journal.read().text().is_empty()
+    }
+
+    /// The records that hold any of the `wanted` terms, oldest first.
+    pub(crate) fn find<'a>(&self, wanted: impl IntoIterator<Item = &'a String>) -> Vec<Match<'a, T>> {
+        let wanted = Vec::from_iter(wanted.into_iter().map(String::as_str).collect::<HashSet<_>>());
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let Ok(searcher) = AhoCorasick::new(wanted.iter().map(|term| fingerprint(term))) else { return Vec::new() };
+        let mut matches = Vec::new();
+        for (fingerprints, json) in self.journal.read().text().lines().filter_map(|line| line.split_once(' ')) {
+            let terms: HashSet<_> =
+                searcher.find_iter(fingerprints).map(|found| wanted[found.pattern().as_usize()]).collect();
+            if !terms.is_empty()
+                && let Ok(record) = serde_json::from_str(json)
+            {
+                matches.push(Match { record, terms });
+            }
+        }
+        matches
+    }
+
+    /// All the records, oldest first.
+    pub(crate) fn all(&self) -> Vec<T> {
+        let lines = self.journal.read();
+        lines.text().lines().filter_map(|line| serde_json::from_str(line.split_once(' ')?.1).ok()).collect()
+    }
+
+    pub(super) fn take_over(&self, parent: &Self) -> io::Result<()> {
+        self.journal.take_over(&parent.journal)
+    }
+}
