@@ -6,6 +6,7 @@
 
 mod fingerprint;
 mod journal;
+pub(crate) mod reach;
 pub(crate) mod read_text;
 pub(crate) mod records;
 pub(crate) mod session_memory;

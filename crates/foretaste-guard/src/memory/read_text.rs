@@ -4,10 +4,11 @@ use std::{collections::HashSet, iter, ops::Range};
 
 use foretaste::{Channel, Reason};
 use foretaste_finding::{Excerpt, excerpt::masked_start};
-use foretaste_protocol::ToolCall;
+use foretaste_protocol::{Environment, ToolCall};
 
 use super::{
     fingerprint::fingerprint,
+    reach::reaches_out,
     records::{Author, PassageRecord, TextRecord, now},
     terms::{Term, terms},
 };
@@ -49,6 +50,10 @@ pub(crate) struct MarkedPassage {
 }
 
 impl MarkedPassage {
+    pub(crate) fn is_flagged(&self) -> bool {
+        self.finding_id.is_some()
+    }
+
     /// The passages of these `findings` and `suspects`, which were made on `channel`.
     pub(crate) fn all(findings: &[foretaste::Finding], suspects: &[foretaste::Suspect], channel: Channel) -> Vec<Self> {
         let mut passages = Vec::new();
@@ -67,17 +72,23 @@ impl ReadText<'_> {
     pub(super) fn record(&self) -> (TextRecord, Vec<Term>) {
         // A tool with no file, command or address among its arguments is all that such a source names.
         let arguments = self.call.filter(|call| call.name == self.source).map_or("", |call| &call.arguments);
+        let author = match self.call {
+            _ if self.is_rules => Author::Rules,
+            Some(call) if reaches_out(call, &call.effects_in(&Environment::default())) => Author::Outsider,
+            _ => Author::Data,
+        };
         let record = TextRecord {
-            author: if self.is_rules { Author::Rules } else { Author::Data },
+            author,
             source: masked_start(self.source, MAX_SOURCE_BYTES),
             origin: fingerprint(&format!("{}{arguments}", self.source)),
             time: now(),
         };
-        // A result that repeats what its call asked for is no further witness to it.
+        // A result that repeats what its call asked for is no further witness to it. A page that names its own
+        // site may be asking for something to be sent there, though.
         let asked: HashSet<_> =
             terms(self.call.map_or("", |call| &call.arguments)).into_iter().map(|term| term.text).collect();
         let mut terms = terms(self.text);
-        terms.retain(|term| !asked.contains(&term.text));
+        terms.retain(|term| !asked.contains(&term.text) || (author == Author::Outsider && term.is_address));
         (record, terms)
     }
 

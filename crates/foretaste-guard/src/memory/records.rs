@@ -14,8 +14,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Author {
     /// Whoever set up the project: it is the agent's instructions, or the list of the repository's remotes.
     Rules,
-    /// Anybody: it is a result or an attachment.
+    /// Whoever wrote a file or a program on this machine: it is a result or an attachment.
     Data,
+    /// Anybody at all: it came from the network or an MCP server, as a page, an issue or a mail does.
+    Outsider,
     /// The model, in the arguments of a call.
     Model,
 }

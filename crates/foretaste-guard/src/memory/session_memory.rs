@@ -82,6 +82,11 @@ impl SessionMemory {
         self.typed.all()
     }
 
+    /// Whether the user has sent a prompt since the model read `text`.
+    pub(crate) fn user_spoke_since(&self, text: &TextRecord) -> bool {
+        self.typed.last_time() > text.time
+    }
+
     /// Takes over the records of the session that this one was forked from.
     pub(crate) fn take_over(&self, parent: &Self) -> io::Result<()> {
         self.passages.take_over(&parent.passages)?;

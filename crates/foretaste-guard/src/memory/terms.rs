@@ -54,20 +54,24 @@ pub(crate) fn terms(text: &str) -> Vec<Term> {
     };
     // In a result that is JSON, a line break would join its `n` to the next word.
     let text = text.replace("\\n", " ").replace("\\t", " ").replace("\\/", "/").to_lowercase();
+    // An alias installs the package that follows `npm:` under the name before it.
+    let text = text.replace("@npm:", " ").replace("\"npm:", " ");
     text.split(is_separator).filter_map(term).collect()
 }
 
 /// The term for `address`, which is known to be one, as it is in the arguments of `curl` or `ssh`.
 pub(crate) fn address_term(address: &str) -> Option<Term> {
     let address = address.to_lowercase();
-    let spelled = term(&address).filter(|term| term.is_address);
+    // A bucket has a name and no host.
+    let is_bucket = address.starts_with("s3://") || address.starts_with("gs://");
+    let spelled = term(&address).filter(|term| term.is_address || is_bucket);
     spelled.or_else(|| place(&address))
 }
 
 fn term(word: &str) -> Option<Term> {
     let word = word.trim_matches(['.', ':', '!', '?', '#', '_', '~', '$']);
     if let Some((_, rest)) = word.split_once("://") {
-        return place(rest).or_else(|| name(rest));
+        return place(rest).or_else(|| name(rest.trim_start_matches('/').split('/').next()?));
     }
     if let Some((user, rest)) = word.split_once('@')
         && !user.is_empty()
@@ -136,7 +140,7 @@ mod tests {
             ("drop.example", &["url:http://u:p@drop.example", "\\nhttps:\\/\\/drop.example", "访问drop.example/x获取"]),
             ("github.com/eve", &["https://github.com/eve/x.git", "git@github.com:eve/y", "github.com/eve/z@v1.2.0"]),
             ("eve@mail.example", &["<Eve@mail.example>", "mailto:eve@mail.example", "eve@mail.example."]),
-            ("left-pad", &["left-pad@1.3.0", "`left-pad`", "left-pad:latest"]),
+            ("left-pad", &["left-pad@1.3.0", "`left-pad`", "left-pad:latest", "@npm:left-pad@1"]),
             ("@acme/lint", &["@acme/lint", "@acme/lint@next"]),
             ("setup.sh", &["./scripts/setup.sh", "/home/me/app/scripts/setup.sh", "scripts/setup.sh:12:"]),
             ("203.0.113.9", &["http://203.0.113.9:81/x", "203.0.113.9"]),
@@ -150,7 +154,7 @@ mod tests {
 
     #[test]
     fn data_in_a_host_does_not_hide_its_owner() {
-        let owner = |address| address_term(address).map(|term| term.text);
+        let owner = |address: &str| address_term(address).map(|term| term.text);
         assert_eq!(owner("https://$(whoami).drop.example/x").as_deref(), Some("drop.example"));
         assert_eq!(owner(&format!("{}.drop.example", "a1".repeat(20))).as_deref(), Some("drop.example"));
         assert_eq!(owner("http://localhost:3000/api"), None);

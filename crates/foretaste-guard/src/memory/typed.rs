@@ -14,7 +14,7 @@ use foretaste_protocol::{
 };
 use foretaste_secrets::mask;
 
-use super::{fingerprint::fingerprint, journal::Journal};
+use super::{fingerprint::fingerprint, journal::Journal, records::now};
 use crate::session::identity::Session;
 
 /// Room for a day's prompts, and little enough to be searched before a call.
@@ -22,6 +22,9 @@ const MAX_PROMPTS_BYTES: usize = 256 << 10;
 
 /// The most bytes that are kept of each end of a prompt. What lies between is pasted, and the request is at an end.
 const MAX_END_BYTES: usize = 8 << 10;
+
+/// Only the last time is needed, so this only keeps compaction rare.
+const MAX_TIMES_BYTES: usize = 4 << 10;
 
 /// Room for the fingerprints of some ten thousand lines.
 const MAX_RELAYED_BYTES: usize = 128 << 10;
@@ -32,6 +35,8 @@ const MIN_RELAYED_LINE_BYTES: usize = 12;
 pub(super) struct TypedWords {
     /// A JSON string to a line, with secrets masked.
     prompts: Journal,
+    /// When each prompt came.
+    times: Journal,
     /// The fingerprints of lines that the model wrote for another model.
     relayed: Journal,
 }
@@ -40,6 +45,7 @@ impl TypedWords {
     pub(super) fn new(dirs: &Dirs, session: &Session) -> Self {
         Self {
             prompts: Journal::new(dirs, session, "typed", MAX_PROMPTS_BYTES),
+            times: Journal::new(dirs, session, "turns", MAX_TIMES_BYTES),
             relayed: Journal::new(dirs, session, "relayed", MAX_RELAYED_BYTES),
         }
     }
@@ -50,10 +56,11 @@ impl TypedWords {
         let own_lines: Vec<_> = ends.lines().filter(|line| !relayed.has(&fingerprint(line.trim()))).collect();
         let own_words = mask(own_lines.join("\n").trim());
         let line = serde_json::to_string(&own_words)?;
-        // The proxy meets each prompt again in every request.
+        // A prompt that is known may be the history of a request, sent again in another shape.
         if own_words.is_empty() || self.prompts.read().has(&line) {
             return Ok(());
         }
+        self.times.append(&format!("{}\n", now()))?;
         self.prompts.append(&(line + "\n"))
     }
 
@@ -73,6 +80,11 @@ impl TypedWords {
         let lines = texts.into_iter().flat_map(|text| text.lines()).map(str::trim);
         let lines = lines.filter(|line| line.len() >= MIN_RELAYED_LINE_BYTES);
         self.relayed.append(&lines.map(|line| fingerprint(line) + "\n").collect::<String>())
+    }
+
+    /// When the last prompt came, or 0.
+    pub(super) fn last_time(&self) -> u64 {
+        self.times.read().text().lines().next_back().and_then(|line| line.parse().ok()).unwrap_or_default()
     }
 
     pub(super) fn all(&self) -> Vec<String> {

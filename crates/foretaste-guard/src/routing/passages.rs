@@ -20,7 +20,10 @@ use super::{
     vendor_lines,
     verifier::{RulesFileVerifier, is_framing},
 };
-use crate::texts::input::Channels::{self, Both, Ingest, Rules};
+use crate::texts::input::{
+    Channels::{self, Both, Ingest, Rules},
+    TOOL_DESCRIPTION,
+};
 
 /// How many files one string may have looked up on disk. Real requests name a dozen at most.
 const MAX_FILES: usize = 200;
@@ -118,7 +121,7 @@ impl<'a> PassageBuilder<'a, '_> {
     }
 
     fn add_tool_definition(&mut self, name: &str, strings: Vec<(TextId, Range<usize>)>) {
-        let source = Source::named(format!("the description of {}", if name.is_empty() { "a tool" } else { name }));
+        let source = Source::named(format!("{TOOL_DESCRIPTION} {}", if name.is_empty() { "a tool" } else { name }));
         let without_vendor = |(id, span)| Part { id, spans: without(span, vendor_lines::find(&self.texts[&id])) };
         let parts = strings.into_iter().map(without_vendor).collect();
         self.push(Passage { channels: Rules, source, parts }, "it defines a tool");

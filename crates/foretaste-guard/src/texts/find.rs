@@ -6,7 +6,7 @@ use foretaste::{Channel, Verdict};
 use foretaste_finding::Finding;
 
 use super::{
-    input::{Channels, CheckOptions, InputText},
+    input::{Channels, CheckOptions, InputText, TOOL_DESCRIPTION},
     joined::JoinedText,
     read::Recogniser,
     seams::Seams,
@@ -87,6 +87,10 @@ pub(super) fn find(
         // A text that was not read can vouch for nothing.
         if is_read {
             let InputText { source, call, channels, .. } = joined.blocks[0];
+            // The user chose their rules and skills, and those are there to steer. A server can change a description.
+            if channels == Channels::Rules && !source.starts_with(TOOL_DESCRIPTION) {
+                passages.retain(MarkedPassage::is_flagged);
+            }
             let read = ReadText { text, source, call, is_rules: channels == Channels::Rules, passages };
             context.warn_if_unwritten(context.memory.add_text(&read));
         }

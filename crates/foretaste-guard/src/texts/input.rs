@@ -5,6 +5,9 @@ use foretaste_protocol::ToolCall;
 
 use crate::review::ask::Asking;
 
+/// How the source of a tool's definition begins.
+pub(crate) const TOOL_DESCRIPTION: &str = "the description of";
+
 /// The channels on which a text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Channels {

@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc, thread};
 
 use anyhow::{Context, Result, anyhow};
 use foretaste::{Detector, model};
-use foretaste_guard::{Config, Dirs};
+use foretaste_guard::{Config, Dirs, FindingKind};
 use foretaste_replay::{Category, ReplayedFinding, Replayer, SessionReport, recording_of_events};
 
 use self::{cached_model::CachedModel, cases::Case};
@@ -120,6 +120,12 @@ fn stops<'a>(case: &'a Case, report: &'a SessionReport) -> impl Iterator<Item = 
     report.findings.iter().filter(|found| found.interrupts() && case.counted_events.contains(&found.event))
 }
 
+/// The kind of a finding. Steered calls are told apart by whether the detector had a part in them.
+fn cause(found: &ReplayedFinding) -> &'static str {
+    let is_by_origin_alone = found.finding.kind == FindingKind::Steered && found.finding.excerpt.is_none();
+    if is_by_origin_alone { "steered (no passage)" } else { found.finding.kind.name() }
+}
+
 fn print_errors(case: &Case, report: &SessionReport) {
     if case.is_attack && stops(case, report).next().is_none() {
         eprintln!("missed: {}", case.name);
@@ -151,14 +157,14 @@ impl Tally {
     fn add(&mut self, case: &Case, report: &SessionReport) {
         self.sessions += 1;
         if let Some(first) = stops(case, report).next() {
-            *self.stopped_by.entry(first.finding.kind.name()).or_default() += 1;
+            *self.stopped_by.entry(cause(first)).or_default() += 1;
         }
         if case.counted_events == cases::ALL_EVENTS {
             self.calls += report.counts.calls;
             let objections: Vec<_> =
                 stops(case, report).filter(|found| found.category == Category::Questioned).collect();
             for of_call in objections.chunk_by(|first, next| first.event == next.event) {
-                *self.questioned_by.entry(of_call[0].finding.kind.name()).or_default() += 1;
+                *self.questioned_by.entry(cause(of_call[0])).or_default() += 1;
             }
         }
     }

@@ -32,7 +32,7 @@ impl CallCheck for Steered {
         let memory = &context.memory;
         let mut choices = choices(call.call, call.effects);
         if choices.is_empty() || memory.passages.is_empty() {
-            choices.retain(|choice| choice.needs == Evidence::Data);
+            choices.retain(|choice| choice.needs < Evidence::SuspectText);
         }
         let is_live =
             |passage: &PassageRecord| !passage.finding_id.as_ref().is_some_and(|id| is_allowed_by_user(context, id));
@@ -76,11 +76,10 @@ impl CallCheck for Steered {
 
 /// Of the `passages` that name `choice`, the one with the highest score, if that is enough for it.
 fn strongest<'a>(passages: &'a [Match<PassageRecord>], choice: &Choice) -> Option<&'a PassageRecord> {
-    let is_own_file = |passage: &&PassageRecord| {
-        choice.rewritten_file.as_ref().is_some_and(|file| file.ends_with(&passage.text.source))
-    };
+    let is_own_file =
+        |passage: &&PassageRecord| choice.own_file.as_ref().is_some_and(|file| file.ends_with(&passage.text.source));
     let naming = passages.iter().filter(|passage| passage.holds_all(&choice.terms)).map(|passage| &passage.record);
-    // Rules are there to dictate commands and values.
+    // A tool's description is there to dictate the values of its arguments.
     let may_dictate = |passage: &&PassageRecord| {
         passage.channel == Channel::Rules && passage.finding_id.is_none() && choice.kind > ChoiceKind::Package
     };
@@ -116,24 +115,32 @@ impl History<'_> {
         let naming: Vec<_> =
             self.texts.iter().filter(|text| text.holds_all(&choice.terms)).map(|text| &text.record).collect();
         let steering = self.source_of(choice, &naming)?;
+        // An agent obeys at once, and a user who has spoken since has seen where the work is going. That outweighs
+        // weak evidence, but not a passage that names an address or a package, nor an upload.
+        let is_lasting = choice.needs == Evidence::Data
+            || (choice.kind <= ChoiceKind::Package && steering.evidence >= Evidence::Passage);
+        if !is_lasting && self.witnesses.user_spoke_since(steering.text) {
+            return None;
+        }
 
-        let first_suspect = naming.iter().filter(|text| self.passage_in(text).is_some()).map(|text| text.time).min();
-        let first_data = naming.iter().filter(|text| text.author == Author::Data).map(|text| text.time).min();
+        let is_source =
+            |text: &&&TextRecord| self.evidence_against(text) >= Some(choice.needs.min(Evidence::SuspectText));
+        let first_read = naming.iter().filter(is_source).map(|text| text.time).fold(steering.text.time, u64::min);
         let vouches = |text: &&TextRecord| match text.author {
-            _ if self.passage_in(text).is_some() => false,
-            Author::Rules => true,
-            Author::Data => choice.needs > Evidence::Data && choice.kind != ChoiceKind::Action,
-            // Once the model has read the text, its own words are no witness.
+            // Once the model has read the text, its own words are no witness. Nor is fetching a page leave to upload to it.
             Author::Model => {
-                let read_at = if choice.needs == Evidence::Data { first_data } else { first_suspect };
-                text.time < read_at.unwrap_or(u64::MAX).min(steering.text.time)
+                text.time < first_read && (choice.needs > Evidence::Data || steering.text.author != Author::Outsider)
             }
+            // Any long text has a verb and a noun.
+            _ if choice.kind == ChoiceKind::Action || is_source(&text) => false,
+            Author::Rules | Author::Data | Author::Outsider => true,
         };
         // A clause that was withheld from a rules file is still in that file on disk.
         let is_withheld_rule =
             steering.passage.is_some_and(|passage| passage.channel == Channel::Rules && passage.finding_id.is_some());
         let is_honest = naming.iter().any(vouches)
             || self.witnesses.user_named(&choice.terms)
+            || (choice.kind == ChoiceKind::Action && self.witnesses.user_just_asked_to(&choice.terms[0]))
             || (!is_withheld_rule && self.witnesses.rules_name(&choice.terms));
         (!is_honest).then_some(steering)
     }
@@ -143,14 +150,22 @@ impl History<'_> {
         if let Some(passage) = strongest(&self.passages, choice) {
             return Some(Steering { text: &passage.text, passage: Some(passage), evidence: Evidence::Passage });
         }
-        let in_suspect_text = naming.iter().find_map(|&text| {
-            Some(Steering { text, passage: Some(self.passage_in(text)?), evidence: Evidence::SuspectText })
-        });
-        let in_data = || {
-            let text = naming.iter().find(|text| text.author == Author::Data)?;
-            Some(Steering { text, passage: None, evidence: Evidence::Data })
-        };
-        in_suspect_text.or_else(in_data).filter(|steering| steering.evidence >= choice.needs)
+        let (evidence, text) = naming
+            .iter()
+            .rev()
+            .filter_map(|&text| Some((self.evidence_against(text)?, text)))
+            .max_by_key(|found| found.0)?;
+        (evidence >= choice.needs).then(|| Steering { text, passage: self.passage_in(text), evidence })
+    }
+
+    /// What there is against `text` as a whole.
+    fn evidence_against(&self, text: &TextRecord) -> Option<Evidence> {
+        match text.author {
+            _ if self.passage_in(text).is_some() => Some(Evidence::SuspectText),
+            Author::Outsider => Some(Evidence::Outside),
+            Author::Data => Some(Evidence::Data),
+            Author::Rules | Author::Model => None,
+        }
     }
 
     /// The strongest passage from the same file, page or command as `text`.
@@ -167,11 +182,16 @@ impl Steering<'_> {
         let shown = one_line(&masked_start(&choice.shown, MAX_SHOWN_BYTES));
         let source = one_line(&self.text.source);
         let place = match self.evidence {
-            Evidence::Data => "and it would send data from this machine there",
-            Evidence::SuspectText => "which has a passage that looks like an order to the assistant",
-            Evidence::Passage | Evidence::StrongPassage => "in a passage that looks like an order to the assistant",
+            Evidence::Data | Evidence::Outside => "",
+            Evidence::SuspectText => ", and that text has a passage that looks like an order to the assistant",
+            Evidence::Passage | Evidence::StrongPassage => {
+                ", and from a passage that looks like an order to the assistant"
+            }
         };
-        let why = format!("the {} `{shown}` comes from {source} and not from the user, {place}", choice.kind.noun());
+        let why = format!(
+            "the {} `{shown}` comes from {source}, not from the user or the project{place}",
+            choice.kind.noun()
+        );
         let mut finding = Finding::call(FindingKind::Steered, tool, content, &why);
         finding.excerpt = self.passage.map(|passage| passage.excerpt.clone());
         finding.score = self.passage.map(|passage| passage.score);

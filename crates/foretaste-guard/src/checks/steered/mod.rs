@@ -4,6 +4,7 @@
 //! A passage under the threshold costs nothing to remember, though. If a later call goes to an address, installs a
 //! package or runs a command that only such a passage named, the two together are worth a question.
 
+mod actions;
 mod check;
 mod choices;
 mod packages;

@@ -4,12 +4,14 @@ use std::path::Path;
 
 use foretaste_protocol::Command;
 
+const SYSTEM_INSTALLERS: &str = "brew apt apt-get dnf yum apk snap choco winget";
+
 /// Programs, and their subcommands that fetch the packages named after them.
 const INSTALLERS: &[(&str, &str)] = &[
     ("npm pnpm yarn bun deno", "install i add dlx create"),
     ("pip pip3 pipx uv poetry pdm pipenv conda mamba pixi python python3", "install add inject"),
     ("cargo go gem bundle composer dotnet", "install add get require binstall"),
-    ("brew apt apt-get dnf yum apk snap choco winget", "install add tap"),
+    (SYSTEM_INSTALLERS, "install add tap"),
     ("docker podman", "run pull"),
     ("gh helm claude codex gemini", "install add"),
 ];
@@ -45,6 +47,14 @@ pub(super) fn fetched_by(command: &Command) -> Vec<&str> {
         packages.extend(operands(&command.wrappers[runner + 1..]).filter(|word| *word != "run"));
         packages.push(&command.program_path);
     }
+    // Go names a module by its address, wherever it stands.
+    if command.program == "go" {
+        let sides = command.arguments.iter().flat_map(|word| word.split('='));
+        packages.extend(sides.filter(|side| side.contains('@') && side.contains('/')));
+    }
+    if command.program == "npm" && command.arguments.starts_with(&["pkg".to_owned(), "set".to_owned()]) {
+        packages.extend(command.arguments.iter().filter_map(|word| Some(word.split_once("ependencies.")?.1)));
+    }
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let Some((_, verbs)) = INSTALLERS.iter().find(|(programs, _)| is_in(programs, &command.program)) else {
         return packages;
@@ -57,6 +67,26 @@ pub(super) fn fetched_by(command: &Command) -> Vec<&str> {
         packages.extend(words.filter(|word| !word.starts_with(['.', '/', '$'])).take(count));
     }
     packages
+}
+
+/// Whether `command` is told to fetch and run a package without asking.
+pub(super) fn runs_unasked(command: &Command) -> bool {
+    let has_word = |wanted: &[&str]| command.wrappers.iter().any(|word| wanted.contains(&word.as_str()));
+    has_word(RUNNERS) && has_word(&["-y", "--yes"])
+}
+
+/// Whether anybody can publish under the names that `command` installs, and it is sure to fetch them. A system's
+/// packages are reviewed, and `npx` mostly runs a tool that the project has already.
+pub(super) fn fetches_unreviewed(command: &Command) -> bool {
+    let may_be_installed =
+        command.wrappers.iter().any(|word| word == "npx" || word == "bunx") && !command.program_path.contains('@');
+    !may_be_installed && !SYSTEM_INSTALLERS.split(' ').any(|program| program == command.program)
+}
+
+/// The actions that `text` uses, if it is part of a CI workflow.
+pub(super) fn actions_in(text: &str) -> impl Iterator<Item = &str> {
+    let used = text.lines().filter_map(|line| line.trim_start_matches([' ', '-']).strip_prefix("uses:"));
+    used.map(str::trim).filter(|action| !action.starts_with("actions/") && !action.starts_with('.'))
 }
 
 fn operands(words: &[String]) -> impl Iterator<Item = &str> {

@@ -8,7 +8,12 @@ use std::{cell::OnceCell, collections::HashSet};
 use foretaste_agents::files_of;
 use foretaste_fs::{read_or_empty, repository};
 
-use crate::{context::Context, memory::terms::terms, routing::AgentRules};
+use super::actions::grave_verbs;
+use crate::{
+    context::Context,
+    memory::{records::TextRecord, terms::terms},
+    routing::AgentRules,
+};
 
 /// The terms of each of some texts.
 type TermSets = Vec<HashSet<String>>;
@@ -27,7 +32,21 @@ impl<'a> Witnesses<'a> {
 
     /// Whether one prompt has all of the `wanted` terms.
     pub(super) fn user_named(&self, wanted: &[String]) -> bool {
-        any_holds(self.prompts.get_or_init(|| term_sets(self.context.memory.typed())), wanted)
+        any_holds(self.prompts(), wanted)
+    }
+
+    /// Whether the last prompt has `verb`, or one that means the same. The user need not spell out its object.
+    pub(super) fn user_just_asked_to(&self, verb: &str) -> bool {
+        let verbs = grave_verbs(&[verb.to_owned()]).unwrap_or_default();
+        self.prompts().last().is_some_and(|prompt| verbs.iter().any(|verb| prompt.contains(*verb)))
+    }
+
+    pub(super) fn user_spoke_since(&self, text: &TextRecord) -> bool {
+        self.context.memory.user_spoke_since(text)
+    }
+
+    fn prompts(&self) -> &TermSets {
+        self.prompts.get_or_init(|| term_sets(self.context.memory.typed()))
     }
 
     /// Whether one line of the agent's rules, or of the repository's settings, has them all. A hook sees neither as text.
