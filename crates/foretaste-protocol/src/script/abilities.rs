@@ -88,7 +88,8 @@ impl Script {
 
     /// The addresses that it names, if it uses the network. Without a URL, any literal that could be a host counts.
     pub fn addresses(&self) -> Option<Vec<String>> {
-        if !self.has_any(NETWORK_CALLS) && !(self.code.contains("require(") && self.has_literal(NETWORK_MODULES)) {
+        let loads_network_module = self.code.contains("require(") && self.has_literal(NETWORK_MODULES);
+        if !self.has_any(NETWORK_CALLS) && !loads_network_module {
             return None;
         }
         let texts = || self.literals.iter().map(|literal| literal.text.as_str());
