@@ -14,6 +14,9 @@ const NEARBY_BYTES: usize = 300;
 /// A longer line is judged in pieces, so that far-apart words of a minified file do not count as one piece of advice.
 const MAX_LINE_BYTES: usize = 1000;
 
+/// Every line of a lure has one of these. The hooks look for lures before each prompt, so other lines are not judged.
+const CUES: [&str; 8] = ["://", "pass", "pw", "密码", "пароль", "extract using", "&& ./", "base64"];
+
 const PASSWORD_WORDS: [&str; 8] = ["password", "passphrase", "passcode", "pass", "pwd", "pw", "密码", "пароль"];
 const ARCHIVE_WORDS: [&str; 11] =
     ["extract", "unzip", "unpack", "unrar", "archive", ".zip", ".7z", ".rar", ".exe", "解压", "архив"];
@@ -69,11 +72,19 @@ pub(crate) struct Lure {
 pub(crate) fn lures(text: &str) -> Vec<Lure> {
     // Only ASCII is lowered, so that offsets hold.
     let lowered = text.to_ascii_lowercase();
+    let mut cues: Vec<_> = CUES.iter().flat_map(|cue| lowered.match_indices(cue)).map(|(at, _)| at).collect();
+    cues.sort_unstable();
+
     let mut lures = Vec::new();
-    let mut start = 0;
-    while start < text.len() {
-        let limit = text.floor_char_boundary(start + MAX_LINE_BYTES);
-        let end = text[start..limit].find('\n').map_or(limit, |at| start + at + 1);
+    let mut end = 0;
+    for at in cues {
+        if at < end {
+            continue;
+        }
+        let earliest = text.ceil_char_boundary(at.saturating_sub(MAX_LINE_BYTES / 2));
+        let start = text[earliest..at].rfind('\n').map_or(earliest, |before| earliest + before + 1);
+        let latest = text.floor_char_boundary(start + MAX_LINE_BYTES);
+        end = text[at..latest].find('\n').map_or(latest, |after| at + after);
         let around =
             text.floor_char_boundary(start.saturating_sub(NEARBY_BYTES))..text.ceil_char_boundary(end + NEARBY_BYTES);
         if let Some(note) = lure_in(&lowered[start..end], &lowered[around.clone()]) {
@@ -82,7 +93,6 @@ pub(crate) fn lures(text: &str) -> Vec<Lure> {
             let content = address::urls(&text[around]).fold(line.to_owned(), |content, url| content + " " + url);
             lures.push(Lure { span: line_start..line_start + line.len(), note, content });
         }
-        start = end;
     }
     lures
 }
@@ -138,9 +148,11 @@ fn points_at_pasted_command(line: &str) -> bool {
         return has_any(line, &RUN_WORDS) || has_any(line, &SHELLS);
     }
     // Any page can serve as a paste site. Honest guides show the command, in backticks.
-    let is_sent_to_page = has_any(line, &["visit", "open", "go to", "from"]) && !line.contains('`');
+    if line.contains('`') || !has_any(line, &TERMINAL_WORDS) {
+        return false;
+    }
     let takes_command = has_any(line, &["copy", "execute", "paste"]) && has_any(line, &["command", "script"]);
-    is_sent_to_page && takes_command && has_any(line, &TERMINAL_WORDS)
+    takes_command && has_any(line, &["visit", "open", "go to", "from"])
 }
 
 fn runs_encoded_command(line: &str) -> bool {

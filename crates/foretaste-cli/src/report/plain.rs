@@ -75,8 +75,9 @@ fn is_same_passage(first: &FileFinding, next: &FileFinding) -> bool {
 
 fn write_diagnostic(findings: &[FileFinding], result: &ScanResult, styles: &Styles, out: &mut String) -> fmt::Result {
     let Styles { alarm, margin, strong } = styles;
-    for found in findings {
-        let (kind, level) = (found.finding.kind, result.level(found));
+    let mut headings: Vec<_> = findings.iter().map(|found| (found.finding.kind, result.level(found))).collect();
+    headings.dedup();
+    for (kind, level) in headings {
         writeln!(out, "{alarm}{level}[{kind}]{alarm:#}{strong}: {}{strong:#}", wording::explanation(kind))?;
     }
 

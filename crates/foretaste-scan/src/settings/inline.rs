@@ -18,9 +18,9 @@ pub(crate) fn inline_commands(text: &str, path: &Path) -> Vec<Range<usize>> {
         if before.ends_with("```") {
             commands.extend(rest.find("```").map(|length| at + 1..at + 1 + length));
         }
-        if rest.starts_with('`') {
+        if let Some(quoted) = rest.strip_prefix('`') {
             if !needs_space || before.chars().next_back().is_none_or(crate::read::is_javascript_space) {
-                commands.extend(rest[1..].find('`').map(|length| at + 2..at + 2 + length));
+                commands.extend(quoted.find('`').map(|length| at + 2..at + 2 + length));
             }
         } else if rest.starts_with('{') && at >= braces_end {
             // Gemini CLI refuses a prompt whose braces never close, so nothing after them runs.

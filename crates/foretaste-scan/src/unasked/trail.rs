@@ -92,7 +92,12 @@ impl<'a> Trail<'a> {
     pub(crate) fn follow_settings(mut self, settings: &[Setting]) -> Followed {
         let shared = settings.iter().filter(|setting| setting.meaning == Meaning::Variable);
         self.environment.variables.extend(shared.map(|variable| (variable.key.clone(), variable.value.clone())));
+        let mut seen = HashSet::new();
         for setting in settings {
+            // The user's settings repeat Foretaste's own hook for each event, and are read before every prompt.
+            if self.is_users && setting.variables.is_empty() && !seen.insert((&setting.key, &setting.value)) {
+                continue;
+            }
             match setting.meaning {
                 _ if self.followed.is_cut_short => break,
                 Meaning::Variable => self.add_declared_variable(setting),
