@@ -92,7 +92,8 @@ fn looking_and_everyday_work_are_not_questioned() {
 
 #[test]
 fn the_user_the_rules_another_text_and_an_earlier_call_each_vouch() {
-    let witnesses: [&dyn Fn(&World, &Guard); 5] = [
+    type Witness<'a> = &'a dyn Fn(&World, &Guard);
+    let witnesses: [Witness; 5] = [
         &|_, guard| guard.note_prompt("Add patch-kit, please."),
         &|world, _| fs::write(world.root.path().join("CLAUDE.md"), "We use patch-kit.").unwrap(),
         &|_, guard| _ = guard.check(&[InputText::new("We use patch-kit.", Channels::Rules, "the system prompt")]),
