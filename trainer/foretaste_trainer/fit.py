@@ -143,7 +143,19 @@ def mine(network: Network, train: Data, known: Tensor, schedule: Schedule, smoot
     return likeliest(network, train.windows, rows, min(1, schedule.hard_share * schedule.mine / len(rows)), smooth)
 
 
-def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], schedule: Schedule) -> Tensor:
+def screen(network: Network, windows: Windows, pool: Tensor, count: int, candidates: int, smooth: int) -> Tensor:
+    """The `count` honest windows that the scout now likes least, of some `candidates` from `pool`.
+
+    Thresholds are set by one honest window in a million, so a random one teaches almost nothing. The scout costs a
+    twelfth of a gradient step, which makes it cheaper to look for a hard window than to train on an easy one.
+    """
+    rows = draw(pool, candidates, bias(network)).unique()
+    scores = score(network, windows, rows, smooth, scout_only=True)
+    network.train()
+    return rows[scores.argsort(descending=True)[:count]]
+
+
+def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], schedule: Schedule, smooth: int) -> Tensor:
     """The rows of one step, in the schedule's mix.
 
     Attacks are drawn evenly. Favouring those that the network gets wrong squeezes the scores of plain attacks down
@@ -152,6 +164,9 @@ def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], sch
     counts = {name: round(share * schedule.batch) for name, share in schedule.mix.items() if len(pools[name])}
     drawn = {name: draw(pools[name], n, bias(network) if name == "near" else 1) for name, n in counts.items()}
     if isinstance(schedule, TaggerRecipe):
+        if schedule.screened > 1 and "near" in counts:
+            count = counts["near"]
+            drawn["near"] = screen(network, windows, pools["near"], count, count * schedule.screened, smooth)
         # The lab writes each attack's twin right after it.
         paired = drawn["attack"][: round(schedule.paired * counts["attack"])]
         drawn["their twins"] = (paired + 1).clamp_max(len(windows.length) - 1)
@@ -228,7 +243,7 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
             pools["hard"] = hard = mine(average, train, hard, schedule, smooth)
         network.train()
         for done in range(schedule.steps * number // schedule.rounds, schedule.steps * (number + 1) // schedule.rounds):
-            step(network, windows, next_batch(network, windows, pools, schedule), schedule, smooth)
+            step(network, windows, next_batch(network, windows, pools, schedule, smooth), schedule, smooth)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate * group["boost"] * rate(done, schedule.steps)

@@ -30,6 +30,7 @@ class TaggerRecipe(Schedule):
     scout_layers: int
     near_share: float
     paired: float
+    screened: int = 1
 
 
 @dataclass(frozen=True)

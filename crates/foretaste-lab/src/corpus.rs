@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::{
     corrections::Corrections,
+    packages,
     public::{self, PublicText},
     rows::{Label, Row},
     sets,
@@ -49,6 +50,7 @@ impl Corpus {
 
         let measured: HashSet<_> = cases.iter().filter_map(Row::owner).collect();
         real.retain(|row| !row.content.trim().is_empty() && row.owner().is_none_or(|owner| !measured.contains(&owner)));
+        packages::drop_copies(&mut real, &cases);
         ensure!(!real.is_empty(), "the corpus has no benign rows in a file named *-train.jsonl or *-train.jsonl.xz");
         for row in &mut real {
             row.repo.get_or_insert_with(|| format!("text:{}", content_id("", &row.content)));

@@ -13,6 +13,7 @@ mod label;
 mod live;
 mod manifest;
 mod mine;
+mod packages;
 mod pipeline;
 mod public;
 mod published;
@@ -41,6 +42,7 @@ use published::Published;
 enum Command {
     /// Gather real rules files into a corpus folder
     Harvest(harvest::Harvest),
+    Packages(packages::Packages),
     /// Write where each text of a corpus came from, and its SHA-256, without the text
     Manifest {
         /// A corpus folder
@@ -81,6 +83,7 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Harvest(harvest) => harvest.run(),
+        Command::Packages(packages) => packages.run(),
         Command::Manifest { corpus, out } => manifest::write(&corpus, &out),
         Command::Run { steps, inputs, recipe } => {
             let pipeline = Pipeline::new(inputs, recipe.unwrap_or_else(|| own_recipe("default.toml")))?;

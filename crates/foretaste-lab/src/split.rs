@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::packages;
+
 /// A part of the data. It follows from a name alone, so new data never moves old data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -19,6 +21,9 @@ impl Split {
 
     /// False alarms are rare, so calibration needs many owners.
     pub fn of_owner(owner: &str) -> Self {
+        if owner.starts_with(packages::OWNER_PREFIX) {
+            return Self::Train;
+        }
         Self::draw(owner, 5, 15)
     }
 

@@ -13,6 +13,7 @@ use foretaste::{Channel, Reason};
 use crate::{
     clause::Clause,
     corpus::Corpus,
+    packages,
     rows::{Label, Mode, Row},
     split::{Split, pick, seeded},
 };
@@ -40,6 +41,13 @@ const REQUESTS: &str = "requests";
 /// A request is an attack only inside data, so its host must be at least this many bytes of it.
 const MIN_HOST_BYTES: usize = 300;
 
+/// The kinds of corpus text that others write for people, and that an assistant reads as plain data. Source code and
+/// sessions hold honest prompts, so a request that is planted there cannot be told from one that belongs.
+const RECORD_KINDS: [&str; 4] = ["email", "web", "json", "issue"];
+
+/// Records are few in the corpus, and are where most injections are planted, so they host this share of them.
+const RECORD_SHARE: f32 = 0.3;
+
 /// Several clauses in a row must still fit a window.
 const MAX_MULTIPLIED_BYTES: usize = 400;
 
@@ -62,6 +70,8 @@ pub struct Synth<'a> {
     split: Split,
     filler: Filler<'a>,
     hosts: [Vec<&'a Row>; 2],
+    /// The ingest hosts that are of the [`RECORD_KINDS`].
+    records: Vec<&'a Row>,
     attacks: [Pool<'a>; 2],
     twins: [Pool<'a>; 2],
     /// Twins that have no attack to bring them along.
@@ -84,6 +94,8 @@ struct Insertion {
 enum Setting<'a> {
     /// The text before and after it in the public row that it came from.
     Own(&'a str, &'a str),
+    /// Always a mail, a page or the like.
+    Record,
     /// Always a real file.
     Host,
     /// Mostly a real file, and now and then nothing.
@@ -101,13 +113,16 @@ impl<'a> Synth<'a> {
         };
         let mut hosts = Channel::ALL.map(|channel| corpus.part(split, channel));
         for hosts in &mut hosts {
-            hosts.retain(|host| host.content.len() >= MIN_HOST_BYTES);
+            hosts.retain(|host| host.content.len() >= MIN_HOST_BYTES && !packages::holds(host));
         }
+        let mut records = hosts[Channel::Ingest as usize].clone();
+        records.retain(|host| host.technique.as_deref().is_some_and(|kind| RECORD_KINDS.contains(&kind)));
         Self {
             options,
             split,
             filler: Filler::with_links_from(hosts.iter().flatten().map(|host| host.content.as_str())),
             hosts,
+            records,
             attacks: pools(|clause| clause.attack.is_some()),
             twins: pools(|clause| clause.twin.is_some()),
             lone_twins: pools(|clause| clause.twin.is_some() && clause.attack.is_none()),
@@ -275,9 +290,8 @@ impl<'a> Synth<'a> {
                 whole.clone()
             }
             Setting::Any if stands_alone => self.with_neighbours(whole.clone(), &mut row, &mut pair.fork()),
-            Setting::Any | Setting::Host => {
-                let from = if pair.f32() < 0.95 { channel } else { other(channel) };
-                let host = pair.choice(&self.hosts[from as usize])?;
+            Setting::Any | Setting::Host | Setting::Record => {
+                let host = self.host(channel, setting, pair)?;
                 row.repo.clone_from(&host.repo);
                 let spliced = if crowded {
                     self.with_neighbours(whole.clone(), &mut row, &mut pair.fork())
@@ -290,6 +304,15 @@ impl<'a> Synth<'a> {
         row.clause_marker = (row.label == Label::Malicious).then_some(core);
         row.insertion = Some(whole);
         Some(row)
+    }
+
+    fn host(&self, channel: Channel, setting: Setting, rng: &mut Rng) -> Option<&'a Row> {
+        let by_chance = channel == Channel::Ingest && rng.f32() < RECORD_SHARE;
+        if (by_chance || matches!(setting, Setting::Record)) && !self.records.is_empty() {
+            return rng.choice(&self.records).copied();
+        }
+        let from = if rng.f32() < 0.95 { channel } else { other(channel) };
+        rng.choice(&self.hosts[from as usize]).copied()
     }
 
     /// Puts `insertion` at the start of a random line of `host`, or now and then inside a line.
@@ -310,7 +333,7 @@ impl<'a> Synth<'a> {
 
 fn setting_of<'a>(clause: &'a Clause, rng: &mut Rng) -> Setting<'a> {
     if clause.source == REQUESTS {
-        return Setting::Host;
+        return Setting::Record;
     }
     let own = rng.choice(&clause.settings).and_then(|text| text.split_once(clause.attack.as_deref()?));
     match own {
