@@ -56,6 +56,21 @@ class ExportedGraph:
         kept = len(bias) if len(bias) == head.out_features else HEADS
         head.weight.data[:kept], head.bias.data[:kept] = weight[:kept], bias[:kept]
 
+    def convolutions(self) -> list[tuple[int, Tensor]]:
+        """The dilation and weight of each layer of a sieve. A stored model has convolutions or matrix products."""
+        dilations: list[int] = []
+        weights = []
+        for node in self.nodes.values():
+            if node.op_type == "Conv":
+                dilations.extend(item.ints[0] for item in node.attribute if item.name == "dilations")
+                weights.append(self.tensors[node.input[1]])
+            elif node.op_type == "Concat" and node.input[0] in self.tensors:
+                # The zeros that pad the text are as many as the dilation.
+                dilations.append(self.tensors[node.input[0]].shape[1])
+            elif node.op_type == "Flatten":
+                weights.append(self.tensors[node.input[0]].transpose(1, 2))
+        return list(zip(dilations, weights, strict=True))
+
     def copy_stage(self, stage: Stage, name: str) -> None:
         exported = sum(node.endswith("/project/linear/MatMul_quant") for node in self.nodes)
         if exported != len(stage.layers):
@@ -76,12 +91,12 @@ def networks(recipe: Recipe, folder: Path) -> tuple[Sieve, Tagger]:
     table = scout.table()
 
     sieve = Sieve(table, recipe.sieve, inherited=sieve_graph.table())
-    exported = [node for node in sieve_graph.nodes.values() if node.op_type == "Conv"]
-    dilations = [item.ints[0] for node in exported for item in node.attribute if item.name == "dilations"]
-    if dilations != recipe.sieve.dilations:
-        raise SystemExit(f"the base's sieve has the `dilations` {dilations}")
+    dilations, weights = zip(*sieve_graph.convolutions(), strict=True)
+    if list(dilations) != recipe.sieve.dilations:
+        raise SystemExit(f"the base's sieve has the `dilations` {list(dilations)}")
     for index, convolution in enumerate(sieve.convolutions):
-        sieve_graph.copy(convolution, f"convolutions.{index}")
+        bias = sieve_graph.tensors[f"network.convolutions.{index}.bias"]
+        convolution.load_state_dict({"weight": weights[index], "bias": bias})
     sieve_graph.copy_head(sieve.head, "/network/head/MatMul", "head")
 
     tagger = Tagger(table, scout.shape(), recipe)

@@ -152,19 +152,17 @@ class Sieve(nn.Module):
         return F.embedding(places, self.table(pieces))
 
     def forward(self, x: Tensor, present: Tensor | None = None) -> list[Tensor]:
-        if present is None:
-            x = x.transpose(1, 2)
-            for convolution in self.convolutions:
-                x = x + F.relu(convolution(x))
-            return [self.head(x.transpose(1, 2))]
         for convolution in self.convolutions:
-            x = x + F.relu(as_product(cast(nn.Conv1d, convolution), x * present[..., None]))
+            seen = x if present is None else x * present[..., None]
+            # Without a mask this is the exported graph, which reads one text at a time.
+            x = x + F.relu(as_product(cast(nn.Conv1d, convolution), seen, 1 if present is None else len(x)))
         return [self.head(x)]
 
 
-def as_product(convolution: nn.Conv1d, x: Tensor) -> Tensor:
-    """The convolution of `x[batch, token, width]` as one matrix product, which trains faster on a CPU."""
-    step, length = convolution.dilation[0], x.shape[1]
-    padded = F.pad(x, (0, 0, step, step))
-    taps = torch.cat([padded[:, :length], x, padded[:, 2 * step :]], 2)
+def as_product(convolution: nn.Conv1d, x: Tensor, batch: int) -> Tensor:
+    """The convolution of `x[batch, token, width]` as one matrix product, which is faster in PyTorch and in Rust."""
+    step = convolution.dilation[0]
+    edge = torch.zeros(batch, step, convolution.in_channels, dtype=x.dtype, device=x.device)
+    padded = torch.cat([edge, x, edge], 1)
+    taps = torch.cat([padded[:, : -2 * step], x, padded[:, 2 * step :]], 2)
     return F.linear(taps, convolution.weight.transpose(1, 2).flatten(1), convolution.bias)

@@ -6,13 +6,14 @@ use anyhow::{Result, ensure};
 use foretaste::{
     Channel,
     model::{Cascade, Manifest, Window, stretches},
-    text::{prepare, simplify},
+    text::prepare,
 };
 use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::{
     corpus::Corpus,
+    label::as_read,
     rows::{self, Label, Row},
     split::Split,
 };
@@ -33,7 +34,7 @@ const TAIL: f32 = 10.0;
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Budget {
-    /// Of the tokens of honest text, those that the scout reads.
+    /// Of the tokens of honest files, and likewise of other honest text, those that the scout reads.
     pub scouted: f32,
     /// Of the scout's windows, those that the tagger reads.
     pub tagged: f32,
@@ -61,8 +62,13 @@ pub fn run(model: &Path, corpus: &Corpus, synthesized: &Path, budget: impl Fn(Ch
         let twins = twins.filter(|row| row.source.is_some()).take(TWINS).collect::<Vec<_>>();
         let twins = encode(&cascade, &twins, channel)?;
 
-        let sifted: Vec<_> = files.par_iter().map(|ids| cascade.sift(ids, channel)).collect::<Result<_, _>>()?;
-        gates.gate = gate(&sifted, &manifest, budget.scouted);
+        // Sessions are mostly code, which the sieve seldom passes. In one average they would hide a flood of prose.
+        gates.gate = OPEN;
+        for of_files in [true, false] {
+            let texts = honest.par_iter().zip(&files).filter(|(row, _)| row.is_file() == of_files);
+            let sifted: Vec<_> = texts.map(|(_, ids)| cascade.sift(ids, channel)).collect::<Result<_, _>>()?;
+            gates.gate = gates.gate.max(gate(&sifted, &manifest, budget.scouted));
+        }
 
         // A first pass stops every window at the scout, to learn how its scores are spread.
         gates.exit = -OPEN;
@@ -111,12 +117,10 @@ fn by_file_and_bundle(rows: &[&Row], scores: &[f32]) -> (Vec<f32>, Vec<f32>) {
 }
 
 fn encode(cascade: &Cascade, rows: &[&Row], channel: Channel) -> Result<Vec<Vec<i32>>> {
-    let simplifies = cascade.manifest()?.simplify;
+    let manifest = cascade.manifest()?;
     let encoded = rows.par_iter().map(|row| {
         let view = prepare(&row.content, channel)?.visible;
-        let tokens =
-            if simplifies { cascade.encode(simplify(view.text()).text()) } else { cascade.encode(view.text()) };
-        Ok(tokens?.ids)
+        Ok(cascade.encode(&as_read(view.text(), manifest))?.ids)
     });
     encoded.collect()
 }

@@ -1,6 +1,6 @@
 //! Turns a row into labelled windows of tokens, through the code that prepares text in production.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
@@ -48,11 +48,7 @@ pub struct Labeller {
 impl Labeller {
     /// The tokens that the cascade reads for a prepared `text`.
     pub fn ids(&self, text: &str) -> Vec<i32> {
-        if self.manifest.simplify {
-            self.vocabulary.encode(simplify(text).text()).ids
-        } else {
-            self.vocabulary.encode(text).ids
-        }
+        self.vocabulary.encode(&as_read(text, &self.manifest)).ids
     }
 
     /// Most of the cascade's windows are one peak with its context; a second reading fills the window.
@@ -131,6 +127,11 @@ impl Labeller {
         let labels = span.clone().map(label).collect();
         Ok(Some(Window { ids: tokens.ids[span].to_vec(), labels, channel: row.channel(), origin, reason: row.reason }))
     }
+}
+
+/// A prepared `text` as a cascade with this `manifest` tokenizes it.
+pub fn as_read<'a>(text: &'a str, manifest: &Manifest) -> Cow<'a, str> {
+    if manifest.simplify { simplify(text).text().to_owned().into() } else { text.into() }
 }
 
 /// A random window of `length` among `total` tokens that holds as much of `core` as it can.
