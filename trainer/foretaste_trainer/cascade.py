@@ -47,6 +47,9 @@ def train(recipe: Recipe, run: Path) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     # cuDNN's attention plans afresh for each shape of batch.
     torch.backends.cuda.enable_cudnn_sdp(False)
+    if device.type == "cpu":
+        # Each core takes its own micro-batch. Threads within an operation would only spin, waiting for a busy core.
+        torch.set_num_threads(1)
     both = [Windows.read(run / f"data/{name}.bin", recipe.window, device) for name in ("train", "validation")]
     sieve, tagger = networks(recipe, run)
     train, validation = (Data(w, w.rows("real")) for w in both)
