@@ -30,6 +30,9 @@ const LARGE: usize = 500_000;
 /// The bytes of a typical tool result.
 const RESULT: usize = 4_000;
 
+/// The published method reads one 512-token window for each this many characters of text.
+const PUBLISHED_STRIDE: usize = 1000;
+
 /// The source files of a typical repository.
 const SOURCES: usize = 300;
 
@@ -107,7 +110,7 @@ impl Bench {
         let output = machine::on_cores(1, || python::run("baseline", [self.base.as_ref(), self.cache.as_os_str()]))?;
         let Baseline { seconds, peak } = serde_json::from_slice(&output)?;
         let timings = vec![Timing { seconds, peak, tenth: None }];
-        Ok(Line { interface: "published pipeline", input: "one 512-token window".into(), bytes: 1000, timings })
+        Ok(Line { interface: "published pipeline", input: "one 512-token window".into(), bytes: PUBLISHED_STRIDE, timings })
     }
 }
 
