@@ -27,6 +27,8 @@ REASON_WEIGHT = 0.25
 # The scout scores a quarter as dearly as the whole tagger, so it shortlists this share of what is mined.
 SHORTLIST = 0.25
 HEAD_BOOST = 8.0
+# Merit rests on the few highest honest windows, and moves by this much between rounds that are equally good.
+MERIT_NOISE = 0.02
 CORES = ThreadPoolExecutor(os.cpu_count(), initializer=torch.set_num_threads, initargs=(1,))
 
 
@@ -223,7 +225,7 @@ def save(state: object, path: Path) -> None:
 
 
 def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: int, seed: int, out: Path) -> None:
-    """Trains in rounds, and keeps at `out` the averaged weights of the round that validates best."""
+    """Trains in rounds, and keeps at `out` the averaged weights of the last round that validates near the best."""
     train, windows = data[0], data[0].windows
     device, began = windows.ids.device, time.monotonic()
     average = copy.deepcopy(network.to(device)).requires_grad_(False)
@@ -252,8 +254,8 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
                 torch._foreach_lerp_(list(average.parameters()), list(network.parameters()), 12 / (done + 12))
         found = merit(average, data[1], smooth)
         print(f"{out.stem}: round {number + 1}, merit {found:.4f}, {time.monotonic() - began:.0f} s", file=sys.stderr)
-        if found > best:
-            best = found
+        best = max(best, found)
+        if found > best - MERIT_NOISE:
             save(average.state_dict(), out)
         weights = {"network": network.state_dict(), "average": average.state_dict()}
         progress = {"identity": identity, "round": number + 1, "best": best, "hard": hard}
