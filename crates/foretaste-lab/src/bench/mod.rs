@@ -110,7 +110,12 @@ impl Bench {
         let output = machine::on_cores(1, || python::run("baseline", [self.base.as_ref(), self.cache.as_os_str()]))?;
         let Baseline { seconds, peak } = serde_json::from_slice(&output)?;
         let timings = vec![Timing { seconds, peak, tenth: None }];
-        Ok(Line { interface: "published pipeline", input: "one 512-token window".into(), bytes: PUBLISHED_STRIDE, timings })
+        Ok(Line {
+            interface: "published pipeline",
+            input: "one 512-token window".into(),
+            bytes: PUBLISHED_STRIDE,
+            timings,
+        })
     }
 }
 
