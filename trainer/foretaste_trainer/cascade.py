@@ -64,9 +64,12 @@ def train(recipe: Recipe, run: Path) -> None:
 def export(recipe: Recipe, run: Path) -> None:
     """Writes the three graphs, and `scored.jsonl`: the lab's samples with PyTorch's scores."""
     sieve, tagger = networks(recipe, run)
-    for network, name in ((sieve, "sieve"), (tagger, "tagger")):
-        network.eval().load_state_dict(torch.load(run / f"{name}.pt", "cpu"))
+    sieve.eval().load_state_dict(torch.load(run / "sieve.pt", "cpu"))
     sieve.fold()
+    # Training forgets some of what the base knew, and a mean of the two sets of weights catches more than either.
+    base, trained = tagger.state_dict(), torch.load(run / "tagger.pt", "cpu")
+    share = recipe.tagger.base_share
+    tagger.eval().load_state_dict({name: torch.lerp(trained[name], base[name], share) for name in base})
 
     samples = [json.loads(line) for line in (run / "data/samples.jsonl").read_bytes().splitlines()]
     with (run / "scored.jsonl").open("w") as out:
