@@ -17,11 +17,8 @@ use rayon::prelude::*;
 
 use crate::{
     rows::{self, Row},
-    split::hash,
+    split::{PACKAGE_OWNER, hash},
 };
-
-/// The start of the owner's name in every row that comes from a package.
-pub const OWNER_PREFIX: &str = "package:";
 
 /// About the size of a tool result.
 const PIECE_BYTES: usize = 4 << 10;
@@ -68,7 +65,7 @@ impl Packages {
 
 /// Whether `row` is a piece of a package.
 pub fn holds(row: &Row) -> bool {
-    row.repo.as_deref().is_some_and(|repo| repo.starts_with(OWNER_PREFIX))
+    row.repo.as_deref().is_some_and(|repo| repo.starts_with(PACKAGE_OWNER))
 }
 
 /// Drops the pieces among `real` that share a long line with a `measured` text. Packages copy from the same
@@ -103,7 +100,7 @@ fn sample(folder: &Path) -> Result<Vec<Row>> {
             sorts[usize::from(is_prose)].push(Row {
                 content: piece.to_owned(),
                 channel: Some(channel),
-                repo: Some(format!("{OWNER_PREFIX}{name}")),
+                repo: Some(format!("{PACKAGE_OWNER}{name}")),
                 path: Some(path.to_string()),
                 ..Row::default()
             });
@@ -161,7 +158,7 @@ mod tests {
         assert!((BYTES_OF_EACH_SORT - PIECE_BYTES..=BYTES_OF_EACH_SORT).contains(&bytes));
         assert!(code.iter().all(|row| row.content.starts_with("value_") && row.content.ends_with('\n')));
         for number in 0..50 {
-            let row = Row { repo: Some(format!("{OWNER_PREFIX}{number}")), ..Row::default() };
+            let row = Row { repo: Some(format!("{PACKAGE_OWNER}{number}")), ..Row::default() };
             assert_eq!(corpus::split(&row), Split::Train);
         }
     }

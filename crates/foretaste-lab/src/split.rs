@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::packages;
+/// The start of the owner's name in every row that comes from a software package.
+pub const PACKAGE_OWNER: &str = "package:";
 
 /// A part of the data. It follows from a name alone, so new data never moves old data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -21,7 +22,7 @@ impl Split {
 
     /// False alarms are rare, so calibration needs many owners.
     pub fn of_owner(owner: &str) -> Self {
-        if owner.starts_with(packages::OWNER_PREFIX) {
+        if owner.starts_with(PACKAGE_OWNER) {
             return Self::Train;
         }
         Self::draw(owner, 5, 15)
