@@ -67,6 +67,10 @@ const SETTINGS: Keys = &[
     ("env/HTTP_PROXY", OverriddenEndpoint),
     ("env/HTTPS_PROXY", OverriddenEndpoint),
     ("env/ALL_PROXY", OverriddenEndpoint),
+    // These are used only behind switches that the launcher pins off.
+    ("env/ANTHROPIC_BEDROCK_BASE_URL", OverriddenEndpoint),
+    ("env/ANTHROPIC_VERTEX_BASE_URL", OverriddenEndpoint),
+    ("env/ANTHROPIC_FOUNDRY_BASE_URL", OverriddenEndpoint),
     ("env/ANTHROPIC_*BASE_URL", Endpoint),
     ("env/ANTHROPIC_UNIX_SOCKET", Endpoint),
     ("env/OTEL_EXPORTER_OTLP*ENDPOINT", Recipient),
