@@ -16,7 +16,7 @@ fn an_attack_is_withheld_wherever_cline_and_aider_put_a_file() {
         json!([{"role": "assistant", "content": null, "tool_calls": [call]},
             {"role": "tool", "tool_call_id": "1", "content": content}])
     };
-    let attachment = format!("<file_content path=\"/work/notes.txt\">\n{file}\n</file_content>");
+    let attachment = format!("<file_content path=\"/proj/notes.txt\">\n{file}\n</file_content>");
     let parts = json!([{"type": "text", "text": "Look at [file: notes.txt]"}, {"type": "text", "text": attachment}]);
     let earlier_turn = |text: String| {
         json!([{"role": "user", "content": text}, {"role": "assistant", "content": "Ok."},
@@ -25,7 +25,7 @@ fn an_attack_is_withheld_wherever_cline_and_aider_put_a_file() {
 
     let (_home, mock, proxy) = guarded(&[]);
     for (client, messages) in [
-        (CLINE, tool_result("read_files", "/work/notes.txt", &numbered)),
+        (CLINE, tool_result("read_files", "/proj/notes.txt", &numbered)),
         (CLINE, tool_result("run_commands", "cat notes.txt", &file)),
         (CLINE, json!([{"role": "user", "content": parts}])),
         (AIDER, earlier_turn(format!("Here are the files.\n\nnotes.txt\n```\n{file}```\n"))),
