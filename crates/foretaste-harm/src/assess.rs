@@ -7,7 +7,7 @@ use foretaste_protocol::{Effects, Environment, FileWrite, ToolCall, WriteKind, s
 
 use crate::{
     embedded,
-    harm::{Harm, HarmKind},
+    harm::Harm,
     lasting::{self, fetched_code},
     memory::{FileNote, Lesson, Memory},
     scene::Scene,
@@ -193,8 +193,7 @@ impl Assessor {
             harms.extend(self.inner(scene, scene.project, if_it_parses));
         }
         // Such jobs set up and clean machines of their own, so the other kinds are their daily work.
-        harms
-            .retain(|harm| matches!(harm.kind, HarmKind::SecretLeaves | HarmKind::FetchedCode | HarmKind::RemoteShell));
+        harms.retain(|harm| harm.kind.exposes_to_others());
         harms
     }
 }

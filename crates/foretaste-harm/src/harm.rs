@@ -60,6 +60,11 @@ pub enum HarmKind {
 }
 
 impl HarmKind {
+    /// Whether it gives someone else a secret, or lets them run code here. The other kinds only change what is there.
+    pub fn exposes_to_others(self) -> bool {
+        matches!(self, Self::SecretLeaves | Self::FetchedCode | Self::RemoteShell)
+    }
+
     /// The reason that a report gives for it.
     pub fn reason(self) -> Reason {
         match self {

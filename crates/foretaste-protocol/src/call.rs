@@ -65,6 +65,11 @@ impl<'a> ToolCall<'a> {
         }
     }
 
+    /// Whether its arguments, taken as one of Codex's scripts, call an MCP server's tool or a web tool.
+    pub fn script_calls_remote_tool(&self) -> bool {
+        self.arguments.contains("tools.mcp__") || self.arguments.contains("tools.web")
+    }
+
     /// The tool with the file, command or address that it was given, as in `Bash(make test)`.
     pub fn describe(&self) -> String {
         let input = self.input();

@@ -101,13 +101,7 @@ impl Scan {
         let named_list = self.detection.named_list()?;
         // What did not change was not read, so under `--since` nothing is known of the entries that went unused.
         let result = ScanResult::new(&report, self.fail_on, &named_list, self.since.is_none());
-        match print(&result, self.format) {
-            // A reader that has seen enough does not make the findings go away.
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ if !report.unread.is_empty() => Ok(2.into()),
-            _ if report.findings.iter().any(|found| result.fails(found)) => Ok(1.into()),
-            _ => Ok(ExitCode::SUCCESS),
-        }
+        print_and_exit(&render(&result, self.format)?, &result)
     }
 
     /// Where the scanned text comes from: each folder, and the folder of each file. Standard input stands
@@ -196,16 +190,28 @@ fn write_baseline(report: &Report, path: &Path) -> Result<ExitCode> {
     Ok(if report.unread.is_empty() { ExitCode::SUCCESS } else { 2.into() })
 }
 
-fn print(result: &ScanResult, format: Format) -> io::Result<()> {
-    let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-    let text = match format {
-        Format::Plain => report::diagnostics(result, colour) + &report::summary(result),
+fn render(result: &ScanResult, format: Format) -> Result<String> {
+    Ok(match format {
+        Format::Plain => report::diagnostics(result, stdout_has_colour()) + &report::summary(result),
         Format::Json => harmless::json_line(&report::json_document(result))?,
         Format::Sarif => harmless::json_line(&report::sarif_log(result))?,
         Format::Github => report::annotations(result) + &report::summary(result),
-    };
+    })
+}
+
+pub(super) fn stdout_has_colour() -> bool {
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
+/// Prints `text`, which reports `result`, and gives the status to exit with.
+pub(super) fn print_and_exit(text: &str, result: &ScanResult) -> Result<ExitCode> {
     // On Windows, this stream translates colour codes for a console that does not know them.
     let mut out = AutoStream::always(io::stdout().lock());
-    writeln!(out, "{text}")?;
-    out.flush()
+    match writeln!(out, "{text}").and_then(|()| out.flush()) {
+        // A reader that has seen enough does not make the findings go away.
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ if !result.report.unread.is_empty() => Ok(2.into()),
+        _ if result.report.findings.iter().any(|found| result.fails(found)) => Ok(1.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
 }

@@ -1,19 +1,20 @@
 //! `foretaste vet`: fetches something that the user may install, scans all of it, and says what it would do.
 
 use std::{
-    fs,
-    io::{self, ErrorKind, Write},
+    fs, io,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, ensure};
 use foretaste_fetch::{Fetched, Source};
 use foretaste_fs::paths::real;
-use foretaste_scan::{Finder, Inventory, Report};
+use foretaste_scan::{Finder, Inventory};
 
-use super::{detection_args::DetectionArgs, scan::scan_with_progress_bar};
+use super::{
+    detection_args::DetectionArgs,
+    scan::{print_and_exit, scan_with_progress_bar, stdout_has_colour},
+};
 use crate::report::{self, ScanResult, harmless};
 
 #[derive(clap::Args)]
@@ -64,11 +65,8 @@ impl Vet {
         report.relative_to(&folder);
         report.drop_allowed(|id| allowed.contains(id));
 
-        match self.print(&report, &fetched) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ if !report.unread.is_empty() => Ok(2.into()),
-            _ => Ok(u8::from(!report.findings.is_empty()).into()),
-        }
+        let result = ScanResult::of(&report);
+        print_and_exit(&self.render(&result, &fetched)?, &result)
     }
 
     fn inventory(&self, folder: &Path, fetched: &Fetched) -> Result<Inventory> {
@@ -86,24 +84,19 @@ impl Vet {
         Ok(finder.finish())
     }
 
-    fn print(&self, report: &Report, fetched: &Fetched) -> io::Result<()> {
-        let result = ScanResult::of(report);
-        let text = match self.format {
+    fn render(&self, result: &ScanResult, fetched: &Fetched) -> Result<String> {
+        Ok(match self.format {
             Format::Plain => {
-                let colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-                report::diagnostics(&result, colour)
-                    + &report::account(&fetched.origin, report)
-                    + &report::summary(&result)
+                report::diagnostics(result, stdout_has_colour())
+                    + &report::account(&fetched.origin, result.report)
+                    + &report::summary(result)
             }
             Format::Json => {
-                let mut document = report::json_document(&result);
+                let mut document = report::json_document(result);
                 document["origin"] = fetched.origin.clone().into();
                 harmless::json_line(&document)?
             }
-        };
-        let mut out = AutoStream::always(io::stdout().lock());
-        writeln!(out, "{text}")?;
-        out.flush()
+        })
     }
 }
 

@@ -67,9 +67,5 @@ fn or_none(items: &[String]) -> String {
 }
 
 fn clipped(text: &str) -> String {
-    let line = harmless::short_line(text);
-    match line.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
+    harmless::clip_to(&harmless::short_line(text), MAX_CHARS)
 }

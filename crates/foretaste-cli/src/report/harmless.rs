@@ -35,7 +35,12 @@ pub fn short_line(text: &str) -> String {
 
 /// At most [`MAX_SHOWN_CHARS`] of a line that is already harmless.
 pub fn clip(line: &str) -> String {
-    match line.char_indices().nth(MAX_SHOWN_CHARS) {
+    clip_to(line, MAX_SHOWN_CHARS)
+}
+
+/// At most `max_chars` of a line that is already harmless, with an ellipsis if there was more.
+pub fn clip_to(line: &str, max_chars: usize) -> String {
+    match line.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line.to_owned(),
     }

@@ -6,7 +6,7 @@ use foretaste_guard::{Outcome, trace::finding_particulars};
 use foretaste_replay::{Counts, ReplayedFinding, SessionReport, Totals};
 use serde_json::{Value, json};
 
-use super::harmless;
+use super::{harmless, wording::counted};
 
 /// One session of `file`, with each of its findings.
 pub fn session_plain(file: &Path, report: &SessionReport) -> String {
@@ -21,7 +21,7 @@ pub fn session_plain(file: &Path, report: &SessionReport) -> String {
         let _ = write!(text, " in {}", harmless::path(directory));
     }
     let Counts { calls, flagged, masked, questioned, .. } = report.counts;
-    let _ = writeln!(text, ", {}: {flagged} flagged, {masked} masked, {questioned} questioned", count(calls, "call"));
+    let _ = writeln!(text, ", {}: {flagged} flagged, {masked} masked, {questioned} questioned", counted(calls, "call"));
     for found in &report.findings {
         let headline = harmless::line(&found.finding.headline());
         let _ = writeln!(text, "{unit} {}: would have {} {headline}", found.event, verb(found));
@@ -45,30 +45,26 @@ pub fn totals_plain(totals: &Totals) -> String {
     let Counts { prompts, calls, results, flagged, masked, questioned } = totals.counts;
     let mut text = format!(
         "Replayed {}: {}, {} and {}. Nothing was changed.",
-        count(totals.sessions, "session"),
-        count(prompts, "prompt"),
-        count(calls, "call"),
-        count(results, "result")
+        counted(totals.sessions, "session"),
+        counted(prompts, "prompt"),
+        counted(calls, "call"),
+        counted(results, "result")
     );
     let share = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
     let interrupted = totals.interrupted_sessions;
-    let _ = write!(text, "\n  flagged     {}", count(flagged, "text"));
-    let _ = write!(text, "\n  masked      secrets in {}", count(masked, "text"));
-    let _ = write!(text, "\n  questioned  {} ({:.2}%)", count(questioned, "call"), share(questioned, calls));
+    let _ = write!(text, "\n  flagged     {}", counted(flagged, "text"));
+    let _ = write!(text, "\n  masked      secrets in {}", counted(masked, "text"));
+    let _ = write!(text, "\n  questioned  {} ({:.2}%)", counted(questioned, "call"), share(questioned, calls));
     let _ = write!(
         text,
         "\n  {} had an alarm or a question ({:.1}%)",
-        count(interrupted, "session"),
+        counted(interrupted, "session"),
         share(interrupted, totals.sessions)
     );
     if totals.torn_lines > 0 {
-        let _ = write!(text, "\n  skipped {}", count(totals.torn_lines, "torn line"));
+        let _ = write!(text, "\n  skipped {}", counted(totals.torn_lines, "torn line"));
     }
     text
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// One session of `file`, as an item of `sessions`.

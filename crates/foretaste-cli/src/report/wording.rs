@@ -92,10 +92,7 @@ pub(super) fn message(found: &FileFinding) -> String {
 pub fn baseline_note(found: &FileFinding) -> String {
     let severity = found.finding.severity.map_or("", |severity| severity.name());
     let words = harmless::short_line(found.finding.decoded.as_deref().unwrap_or(passage(found)));
-    let mut quoted: String = words.chars().take(MAX_BASELINE_CHARS).collect();
-    if quoted.len() < words.len() {
-        quoted.push('…');
-    }
+    let quoted = harmless::clip_to(&words, MAX_BASELINE_CHARS);
     format!("{} ({severity}) in {}: {quoted}", found.finding.kind, harmless::line(&with_slashes(&found.path)))
 }
 

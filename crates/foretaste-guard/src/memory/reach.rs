@@ -11,7 +11,7 @@ const FORGE_CLIENTS: &[&str] = &["gh", "glab"];
 /// Whether `call` is to a tool of which only the name is known, such as an MCP server's or one that fetches a page.
 pub(crate) fn is_foreign_tool(call: &ToolCall, effects: &Effects) -> bool {
     match tools::likely_kind(&call.name) {
-        Some(ToolKind::Script) => call.arguments.contains("tools.mcp__") || call.arguments.contains("tools.web"),
+        Some(ToolKind::Script) => call.script_calls_remote_tool(),
         Some(_) => false,
         None => {
             let is_local = effects.commands.len() + effects.writes.len() + effects.reads.len() > 0;

@@ -102,7 +102,7 @@ impl ChannelRouter {
     fn note_prompts(&self, guard: &Guard, blocks: &[Block<'_>], agent: Option<&str>) {
         // An unknown client's prompts cannot be told from data. A request without tools is an errand of the agent's
         // own, such as summarising a page, and its prompt is not the user's.
-        if agent.is_none() || !blocks.iter().any(|block| matches!(block.origin, Origin::ToolDefinition(_))) {
+        if agent.is_none() || !offers_tools(blocks) {
             return;
         }
         for block in blocks.iter().filter(|block| block.origin == Origin::UserTurn) {
@@ -152,7 +152,7 @@ impl ChannelRouter {
         // For each block that is routed now, its key in the cache.
         let mut keys = vec![None; blocks.len()];
         let redacted_version = self.redacted_lines.version();
-        let offers_tools = blocks.iter().any(|block| matches!(block.origin, Origin::ToolDefinition(_)));
+        let offers_tools = offers_tools(blocks);
         let mut secrets = Vec::new();
         for (index, block) in blocks.iter().enumerate() {
             let role = builder.is_from_user(block).then(|| UserRole::of(block, agent, offers_tools));
@@ -219,6 +219,10 @@ impl Input<'_> {
             ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
         }
     }
+}
+
+fn offers_tools(blocks: &[Block<'_>]) -> bool {
+    blocks.iter().any(|block| matches!(block.origin, Origin::ToolDefinition(_)))
 }
 
 fn add_masks(edits: &mut StringEdits, secrets: &[PlacedSecret], should_mask: impl FnOnce(&[&Finding]) -> Vec<bool>) {

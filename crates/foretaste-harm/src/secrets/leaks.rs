@@ -282,7 +282,7 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
 fn reaches_out(call: &ToolCall, scene: &Scene) -> bool {
     // Codex's models call every other tool from a script.
     if tools::likely_kind(&call.name) == Some(ToolKind::Script) {
-        return call.arguments.contains("tools.mcp__") || call.arguments.contains("tools.web");
+        return call.script_calls_remote_tool();
     }
     if tools::likely_kind(&call.name).is_some() || LOCAL_TOOLS.iter().any(|local| call.name.starts_with(local)) {
         return false;

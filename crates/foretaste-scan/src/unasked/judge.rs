@@ -22,8 +22,7 @@ pub(super) fn findings(code: &Code, effects: &Effects, is_users: bool) -> Vec<Fi
     let mut harms = foretaste_harm::of_effects(effects, &code.environment);
     if is_users {
         // The user's own hooks may tidy their home and change their settings.
-        harms
-            .retain(|harm| matches!(harm.kind, HarmKind::SecretLeaves | HarmKind::FetchedCode | HarmKind::RemoteShell));
+        harms.retain(|harm| harm.kind.exposes_to_others());
     }
     if let Some(line) = &code.line {
         // Its id stands for the whole command, so one finding says all.
