@@ -61,6 +61,7 @@ pub use policy::{
     config::Config,
     outcome::{Decider, Outcome, Ruling},
     profile::{Action, Profile},
+    sandbox::{PublishedPort, SandboxSettings, SharedPath},
 };
 pub use redact::edit::Edit;
 pub use review::ask::Asking;

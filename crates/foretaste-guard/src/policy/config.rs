@@ -16,7 +16,10 @@ use foretaste_fs::{Dirs, paths};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::profile::{Action, Profile};
+use super::{
+    profile::{Action, Profile},
+    sandbox::SandboxSettings,
+};
 use crate::scanner::models::{self, ModelChoice};
 
 const VERSION: u32 = 1;
@@ -63,6 +66,7 @@ struct ProfileTable {
     other_hosts: Option<Spanned<Action>>,
     calls: Option<Spanned<Action>>,
     kinds: BTreeMap<Spanned<String>, Spanned<Action>>,
+    sandbox: SandboxSettings,
 }
 
 /// A mistake, and the bytes of the file that hold it.
@@ -163,6 +167,7 @@ impl ProfileTable {
             other_hosts: self.other_hosts.as_ref().map_or(Ok(base.other_hosts), without_redact)?,
             calls: self.calls.as_ref().map_or(Ok(base.calls), without_redact)?,
             kinds: actions_by_kind(&self.kinds)?,
+            sandbox: self.sandbox,
             ..base
         })
     }

@@ -104,6 +104,11 @@ impl HostPattern {
 }
 
 impl PrivateAddress {
+    /// The address as it was written, with the port 0 if it had none.
+    pub(crate) fn as_written(&self) -> SocketAddr {
+        SocketAddr::new(self.network.addr(), self.port.unwrap_or(0))
+    }
+
     pub(crate) fn matches(&self, address: SocketAddr) -> bool {
         self.network.contains(&address.ip().to_canonical()) && self.port.is_none_or(|port| port == address.port())
     }

@@ -10,3 +10,4 @@ pub(crate) mod hosts;
 pub(crate) mod outcome;
 pub(crate) mod profile;
 pub(crate) mod rule;
+pub(crate) mod sandbox;

@@ -6,7 +6,10 @@ use foretaste::Channel;
 use foretaste_finding::{Finding, FindingKind, Subject};
 use serde::Deserialize;
 
-use super::hosts::{HostPattern, PrivateAddress, is_default_host};
+use super::{
+    hosts::{HostPattern, PrivateAddress, is_default_host},
+    sandbox::SandboxSettings,
+};
 use crate::scanner::models::ModelChoice;
 
 /// What is done about a finding, from the mildest to the strictest.
@@ -52,6 +55,8 @@ pub struct Profile {
     pub(crate) hosts: Vec<HostPattern>,
     /// The addresses inside the user's own network that it may reach.
     pub(crate) private_addresses: Vec<PrivateAddress>,
+    /// What else it gets in a sandbox.
+    pub sandbox: SandboxSettings,
 }
 
 impl Profile {
@@ -126,6 +131,12 @@ impl Profile {
     pub fn allows_private(&self, address: SocketAddr) -> bool {
         self.private_addresses.iter().any(|listed| listed.matches(address))
     }
+
+    /// The loopback addresses that the profile lists. One that is listed for every port has the port 0.
+    pub fn loopback_addresses(&self) -> Vec<SocketAddr> {
+        let listed = self.private_addresses.iter().map(PrivateAddress::as_written);
+        listed.filter(|address| address.ip().is_loopback() && self.allows_private(*address)).collect()
+    }
 }
 
 impl Default for Profile {
@@ -144,6 +155,7 @@ impl Default for Profile {
             default_hosts: true,
             hosts: Vec::new(),
             private_addresses: Vec::new(),
+            sandbox: SandboxSettings::default(),
         }
     }
 }

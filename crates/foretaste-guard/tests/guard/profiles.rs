@@ -40,6 +40,10 @@ fn a_mistake_names_its_line() {
         ("hosts = ['https://a.example/']", "is not a host"),
         ("hosts = ['*']", "is not a host"),
         ("private_addresses = ['localhost']", "is not an address"),
+        ("sandbox = { write = ['../worktrees'] }", "is a full path"),
+        ("sandbox = { publish = [3000, '8080:0'] }", "`8080:0` is not a port"),
+        ("sandbox = { publish = [70000] }", "`70000` is not a port"),
+        ("sandbox = { ports = [3000] }", "`publish`"),
     ] {
         let error = world.configure(&format!("# Mine\r\n[profiles.mine]\r\n{line}\r\n")).unwrap_err().to_string();
         assert!(error.contains("config.toml, line 3: ") && error.contains(cause), "{error}");
