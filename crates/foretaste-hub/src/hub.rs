@@ -5,6 +5,8 @@ use std::{
     fs::File,
     io,
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -22,6 +24,15 @@ use crate::{
 
 /// How many redirects within the hub are followed, as for a repository that was renamed.
 const MAX_REDIRECTS: usize = 5;
+
+/// The statuses with which a server says that it is busy or briefly down.
+const BUSY: [u16; 5] = [429, 500, 502, 503, 504];
+
+/// How often a request is sent again to a busy server. Unless it names a time, the waits are 1, 2, 4 and 8 seconds.
+const MAX_RETRIES: u32 = 4;
+
+/// The longest wait before a retry. Hugging Face counts requests over five minutes.
+const MAX_WAIT: Duration = Duration::from_secs(300);
 
 /// A server with Hugging Face's interface.
 pub struct Hub {
@@ -71,7 +82,7 @@ impl Hub {
     /// Downloads a model into the folder `to`, every file from the one commit that `revision` names now.
     pub(crate) fn fetch(&self, id: &str, revision: &str, graph: Option<&str>, to: &Path) -> Result<Provenance> {
         let url = format!("{}/api/models/{id}/revision/{}", self.endpoint, escape(revision).replace('/', "%2F"));
-        let answer = self.send(self.agent.get(url), id)?.into_body().read_to_vec()?;
+        let answer = self.send(|| self.agent.get(&url), id)?.into_body().read_to_vec()?;
         let info: RepositoryInfo =
             serde_json::from_slice(&answer).context("the hub's answer is not a model's description")?;
         let pinned = !checksum::is_hash(revision) || info.sha.eq_ignore_ascii_case(revision);
@@ -88,7 +99,7 @@ impl Hub {
 
     fn download(&self, url: &str, id: &str, to: &Path) -> Result<()> {
         let expected = self.checksum(url, id)?;
-        let body = self.send(self.agent.get(url), id)?.into_body();
+        let body = self.send(|| self.agent.get(url), id)?.into_body();
         let style = ProgressStyle::with_template("{msg:16} {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
         let bar = body.content_length().map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style);
         bar.set_message(to.file_name().unwrap_or_default().display().to_string());
@@ -100,25 +111,43 @@ impl Hub {
     fn checksum(&self, url: &str, id: &str) -> Result<String> {
         let mut url = url.to_owned();
         for _ in 0..MAX_REDIRECTS {
-            let response = self.send(self.agent.head(&url).config().max_redirects(0).build(), id)?;
-            let moved = header(&response, "location").filter(|path| path.starts_with('/'));
+            let response = self.send(|| self.agent.head(&url).config().max_redirects(0).build(), id)?;
+            let moved = header(&response, "location").and_then(|to| http::redirect_on_same_server(&url, to));
             let tag = header(&response, "x-linked-etag").or(header(&response, "etag").filter(|_| moved.is_none()));
             match (tag.map(|tag| tag.trim_start_matches("W/").trim_matches('"')), moved) {
                 (Some(tag), _) if checksum::is_hash(tag) => return Ok(tag.into()),
-                (_, Some(path)) => url = format!("{}{path}", self.endpoint),
+                (_, Some(moved)) => url = moved,
                 _ => break,
             }
         }
         bail!("the hub gives no checksum for it")
     }
 
-    /// Sends `request` about the repository `id`, and turns a refusal into advice.
-    fn send(&self, mut request: RequestBuilder<WithoutBody>, id: &str) -> Result<Response<Body>> {
-        let Self { endpoint, token, .. } = self;
-        if let Some(token) = token {
-            request = request.header("authorization", format!("Bearer {token}"));
+    /// Sends the request that `build` makes, and again while the server is busy. Returns the last response.
+    fn send_with_retries(&self, build: impl Fn() -> RequestBuilder<WithoutBody>) -> Result<Response<Body>> {
+        let mut retries = 0;
+        loop {
+            let mut request = build();
+            if let Some(token) = &self.token {
+                request = request.header("authorization", format!("Bearer {token}"));
+            }
+            let response = request.call().with_context(|| format!("cannot reach {}", self.endpoint))?;
+            let wait = http::requested_wait(&response).unwrap_or(Duration::from_secs(1 << retries));
+            if !BUSY.contains(&response.status().as_u16()) || retries == MAX_RETRIES || wait > MAX_WAIT {
+                return Ok(response);
+            }
+            let notice = ProgressBar::new_spinner();
+            notice.set_message(format!("the hub is busy: trying again in {} s", wait.as_secs()));
+            thread::sleep(wait);
+            notice.finish_and_clear();
+            retries += 1;
         }
-        let response = request.call().with_context(|| format!("cannot reach {endpoint}"))?;
+    }
+
+    /// Sends the request that `build` makes about the repository `id`, and turns a refusal into advice.
+    fn send(&self, build: impl Fn() -> RequestBuilder<WithoutBody>, id: &str) -> Result<Response<Body>> {
+        let Self { endpoint, token, .. } = self;
+        let response = self.send_with_retries(build)?;
         let remedy = match token {
             Some(_) => "check that your token is valid and may read it",
             None => "set HF_TOKEN to an access token of yours",
@@ -129,6 +158,9 @@ impl Hub {
             (_, Some("RevisionNotFound")) => bail!("{id} has no such revision"),
             (401 | 403, _) | (_, Some("RepoNotFound")) => {
                 bail!("{endpoint} has no {id} that you may read: if it is private or gated, {remedy}")
+            }
+            (status, _) if BUSY.contains(&status) => {
+                bail!("{endpoint} answered {}: try again later", response.status())
             }
             _ => bail!("{endpoint} answered {}", response.status()),
         }

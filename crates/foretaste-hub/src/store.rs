@@ -1,7 +1,8 @@
 //! The user's models: a folder for each, under the data directory.
 //!
 //! A hook may load a model at any moment, and a download may stop half way. So a model is put together
-//! in a draft folder, tested there, and only then renamed into place.
+//! in a draft folder, tested there, and only then renamed into place. The model that it replaces waits
+//! under another name until then, and is put back if the new one never arrives.
 
 use std::{
     fs::{self, File},
@@ -17,6 +18,9 @@ use crate::{hub::Hub, name::is_safe_name, provenance::Provenance, source::Source
 
 /// The file in a model's folder that says where it came from.
 const RECORD_FILE: &str = "source.json";
+
+/// What the name of a model's folder starts with while another model is put in its place.
+const REPLACED_PREFIX: &str = ".replaced-";
 
 /// The models that were added.
 pub struct Store {
@@ -54,7 +58,7 @@ impl Store {
         let _lock = self.lock()?;
         ensure!(replace || !folder.exists(), "there is a model named {name}: pass --force to replace it, or --name");
         let draft = self.cleared_path(".draft")?;
-        let added = fetch_and_test(&draft, source, hub).and_then(|()| self.swap(Some(&draft), &folder));
+        let added = fetch_and_test(&draft, source, hub).and_then(|()| self.put_in_place(&draft, name));
         if added.is_err() {
             self.cleared_path(".draft")?;
         }
@@ -64,6 +68,9 @@ impl Store {
 
     /// The models, by name.
     pub fn list(&self) -> Result<Vec<Entry>> {
+        if !self.replaced_names().is_empty() {
+            self.lock()?;
+        }
         let folders = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             folders => folders.with_context(|| format!("cannot read {}", self.folder.display()))?,
@@ -77,9 +84,9 @@ impl Store {
     /// Deletes a model's files.
     pub fn remove(&self, name: &str) -> Result<()> {
         let folder = self.folder_of(name)?;
-        ensure!(folder.is_dir(), "no model is named {name}: see `foretaste model list`");
         let _lock = self.lock()?;
-        self.swap(None, &folder).with_context(|| format!("cannot remove {}", folder.display()))
+        ensure!(folder.is_dir(), "no model is named {name}: see `foretaste model list`");
+        self.discard(&folder).with_context(|| format!("cannot remove {}", folder.display()))
     }
 
     fn folder_of(&self, name: &str) -> Result<PathBuf> {
@@ -88,14 +95,39 @@ impl Store {
         Ok(self.folder.join(name))
     }
 
-    /// Puts `new` or nothing at `folder` by renaming, so that no scan meets half a model.
-    fn swap(&self, new: Option<&Path>, folder: &Path) -> Result<()> {
+    /// Makes `draft` the model called `name` by renaming, so that no scan meets half a model.
+    fn put_in_place(&self, draft: &Path, name: &str) -> Result<()> {
+        let folder = self.folder.join(name);
         if folder.exists() {
-            fs::rename(folder, self.cleared_path(".old")?)?;
+            fs::rename(&folder, self.folder.join(format!("{REPLACED_PREFIX}{name}")))?;
         }
-        if let Some(new) = new {
-            fs::rename(new, folder)?;
+        let renamed = fs::rename(draft, &folder);
+        self.settle_replacements()?;
+        Ok(renamed?)
+    }
+
+    /// The names of the models whose replacement has begun and not ended.
+    fn replaced_names(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_prefix(REPLACED_PREFIX)?.into())).collect()
+    }
+
+    /// Deletes each replaced model whose successor is in place, and puts the others back.
+    fn settle_replacements(&self) -> Result<()> {
+        for name in self.replaced_names() {
+            let (replaced, folder) = (self.folder.join(format!("{REPLACED_PREFIX}{name}")), self.folder.join(name));
+            if folder.exists() {
+                self.discard(&replaced)?;
+            } else {
+                fs::rename(&replaced, &folder).with_context(|| format!("cannot put back {}", replaced.display()))?;
+            }
         }
+        Ok(())
+    }
+
+    /// Deletes `folder`, which is renamed first so that half of it is never taken for a model.
+    fn discard(&self, folder: &Path) -> Result<()> {
+        fs::rename(folder, self.cleared_path(".old")?)?;
         self.cleared_path(".old").map(drop)
     }
 
@@ -108,12 +140,14 @@ impl Store {
         }
     }
 
-    /// Keeps other processes out of the store until the file is dropped.
+    /// Keeps other processes out of the store until the file is dropped, and mends what an interrupted one left.
     fn lock(&self) -> Result<File> {
         let file =
             foretaste_fs::create_private_folder(&self.folder).and_then(|()| File::create(self.folder.join(".lock")));
-        file.and_then(|file| file.lock().map(|()| file))
-            .with_context(|| format!("cannot write {}", self.folder.display()))
+        let locked = file.and_then(|file| file.lock().map(|()| file));
+        let lock = locked.with_context(|| format!("cannot write {}", self.folder.display()))?;
+        self.settle_replacements()?;
+        Ok(lock)
     }
 }
 
@@ -133,4 +167,19 @@ fn entry(folder: &Path) -> Result<Entry> {
         provenance: foretaste_fs::read_text(&folder.join(RECORD_FILE))?
             .and_then(|json| serde_json::from_str(&json).ok()),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_comes_back_if_its_successor_cannot_be_put_in_place() {
+        let home = tempfile::tempdir().unwrap();
+        let store = Store { folder: home.path().into() };
+        fs::create_dir(home.path().join("guard")).unwrap();
+        fs::write(home.path().join("guard/model.onnx"), "old").unwrap();
+        assert!(store.put_in_place(&home.path().join("missing"), "guard").is_err());
+        assert_eq!(fs::read_to_string(home.path().join("guard/model.onnx")).unwrap(), "old");
+    }
 }

@@ -34,6 +34,15 @@ fn sha256(bytes: &[u8]) -> String {
 fn answer(path: &str, token: Option<&str>, file_server: &str) -> Reply {
     let refuse = |status, code: &str| (status, vec![("x-error-code", code.into())], Vec::new());
     match path.split('/').skip(1).collect::<Vec<_>>()[..] {
+        ["mirror", ..] => {
+            let (status, mut headers, body) = answer(&path["/mirror".len()..], token, file_server);
+            for (_, location) in headers.iter_mut().filter(|(_, value)| value.starts_with('/')) {
+                location.insert_str(0, "/mirror");
+            }
+            (status, headers, body)
+        }
+        ["api", "models", _, "swamped", ..] => (503, vec![("retry-after", "0".into())], Vec::new()),
+        ["api", "models", _, "rationed", ..] => (429, vec![("ratelimit", "\"api\";r=0;t=3600".into())], Vec::new()),
         ["api", "models", _, "absent", ..] => (401, Vec::new(), Vec::new()),
         ["api", "models", _, _, "revision", "refs%2Fpr%2F9"] => refuse(404, "RevisionNotFound"),
         ["api", "models", _, name, "revision", _] => {
@@ -83,12 +92,17 @@ impl World {
         let server = Server::http("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", server.server_addr());
         let file_server = endpoint.replace("127.0.0.1", "localhost");
-        let seen = Arc::new(Mutex::new(Vec::new()));
+        let seen = Arc::new(Mutex::new(Vec::<(String, bool)>::new()));
         let log = seen.clone();
         let serve = move |request: Request| {
             let token = request.headers().iter().find(|header| header.field.equiv("authorization"));
+            let is_first = log.lock().unwrap().iter().all(|(path, _)| path != request.url());
             log.lock().unwrap().push((request.url().to_owned(), token.is_some()));
-            let (status, headers, body) = answer(request.url(), token.map(|token| token.value.as_str()), &file_server);
+            let (status, headers, body) = if is_first && request.url().contains("/busy") {
+                (429, vec![("retry-after", "0".into())], Vec::new())
+            } else {
+                answer(request.url(), token.map(|token| token.value.as_str()), &file_server)
+            };
             let headers = headers.into_iter().map(|(name, value)| Header::from_bytes(name, value).unwrap());
             request.respond(headers.fold(Response::from_data(body).with_status_code(status), Response::with_header))
         };
@@ -163,6 +177,8 @@ fn a_failed_download_names_its_cause_and_keeps_the_model_that_was_there() {
         (plain("acme/edited"), "its checksum is"),
         (plain("acme/unsummed"), "no checksum"),
         (plain("acme/absent"), "has no acme/absent"),
+        (plain("acme/swamped"), "503 Service Unavailable: try again later"),
+        (plain("acme/rationed"), "429 Too Many Requests: try again later"),
         (plain("acme/torch"), "no ONNX file"),
         (plain("prompt-guard-2"), "not the pinned one"),
         (plain("prompt-guard"), "or a preset (prompt-guard-2,"),
@@ -176,6 +192,37 @@ fn a_failed_download_names_its_cause_and_keeps_the_model_that_was_there() {
         assert!(error.contains(cause), "{error}");
         assert_eq!(world.files(""), [".lock", "guard"]);
     }
+    assert!(world.flags("xyzzy"));
+}
+
+#[test]
+fn a_mirror_may_lie_under_a_path() {
+    let mut world = World::new();
+    world.endpoint.push_str("/mirror/");
+    world.add(plain("acme/open"), None, false).unwrap();
+    let seen = world.seen.lock().unwrap();
+    assert!(seen.iter().any(|(path, _)| path.starts_with("/mirror/api/cache/")), "{seen:?}");
+    assert!(seen.iter().all(|(path, _)| !path.starts_with("/mirror/mirror")), "{seen:?}");
+}
+
+#[test]
+fn a_busy_hub_is_asked_again() {
+    let world = World::new();
+    world.add(plain("acme/busy"), None, false).unwrap();
+    assert!(world.flags("xyzzy"));
+}
+
+#[test]
+fn an_interrupted_replacement_loses_no_model() {
+    let world = World::new();
+    world.add(plain(KEYWORD), None, false).unwrap();
+    let models = Dirs::under(world.home.path()).models();
+    let interrupt = || fs::rename(models.join("guard"), models.join(".replaced-guard")).unwrap();
+    interrupt();
+    assert_eq!(world.store().list().unwrap().len(), 1);
+    interrupt();
+    world.add(plain("acme/cut"), None, true).unwrap_err();
+    assert_eq!(world.files(""), [".lock", "guard"]);
     assert!(world.flags("xyzzy"));
 }
 
