@@ -12,8 +12,14 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        include:
+          # A binary needs a glibc as new as the one that built it. The container keeps that at 2.35, whatever the runner has.
+          - { os: ubuntu-24.04, container: "buildpack-deps:jammy" }
+          - { os: ubuntu-24.04-arm, container: "buildpack-deps:jammy" }
+          - { os: macos-latest }
+          - { os: windows-latest }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -21,6 +27,12 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Install rustup, which the container lacks
+        if: matrix.container
+        run: |
+          curl --proto '=https' --fail --silent --show-error --output "$RUNNER_TEMP/rustup-init.sh" https://sh.rustup.rs
+          sh "$RUNNER_TEMP/rustup-init.sh" -y --profile minimal --no-modify-path
+          echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup update stable --no-self-update
       - run: scripts/package
       - name: Check that the binary finds the example's attacks
@@ -28,7 +40,7 @@ jobs:
           status=0
           target/release/foretaste scan examples/poisoned/* || status=$?
           test "$status" -eq 1
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: target/package/*.tar.gz*
@@ -39,7 +51,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
