@@ -85,13 +85,17 @@ def likeliest(network: Network, windows: Windows, rows: Tensor, share: float, sm
     return rows[score(network, windows, rows, smooth).argsort(descending=True)][: math.ceil(len(rows) * share)]
 
 
-def loss(stages: list[Tensor], batch: Windows, smooth: int) -> Tensor:
-    """Tokens are weighted against their class's frequency; a window also answers for its peak."""
+def loss(stages: list[Tensor], batch: Windows, smooth: int, margin: float) -> Tensor:
+    """Tokens are weighted against their class's frequency; a window also answers for its peak.
+
+    Thresholds lie well above zero, where a plain loss is already content with an attack. So an attack's logits are
+    judged as if they were lower by the `margin`.
+    """
     scored, marked = batch.labels >= 0, (batch.labels == 1).float()
     rarity = marked.new_tensor(ATTACK_WEIGHT)
     total = marked.new_zeros(())
     for stage, weight in zip(reversed(stages), (1.0, 0.3), strict=False):
-        logits = own_column(stage, batch)
+        logits = own_column(stage, batch) - margin * marked
         tokens = F.binary_cross_entropy_with_logits(logits, marked, scored.float(), reduction="sum", pos_weight=rarity)
         window = F.binary_cross_entropy_with_logits(peaks(logits, batch.inner(), smooth), marked.amax(1))
         total = total + weight * (tokens / scored.sum() + 0.5 * window) * len(logits)
@@ -177,13 +181,13 @@ def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], sch
 
 def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int) -> Sequence[Tensor]:
     embedded = embed(network, batch.ids)
-    total = loss(forward(network, embedded, batch), batch, smooth)
+    total = loss(forward(network, embedded, batch), batch, smooth, schedule.margin)
     if schedule.adversarial:
         # Once more, with each window's embeddings moved a little in the direction that hurts most.
         (slope,) = torch.autograd.grad(total, embedded, retain_graph=True)
         direction = F.normalize(slope.flatten(1).float(), eps=1e-20).view_as(embedded)
         size = schedule.adversarial * embedded.detach().flatten(1).norm(dim=1)[:, None, None]
-        total = total + loss(forward(network, embedded + size * direction, batch), batch, smooth)
+        total = total + loss(forward(network, embedded + size * direction, batch), batch, smooth, schedule.margin)
     return torch.autograd.grad(total, list(network.parameters()))
 
 

@@ -22,9 +22,10 @@ class Schedule:
     mine: int
     hard_share: float
     rounds: int
+    margin: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TaggerRecipe(Schedule):
     layers: int
     scout_layers: int
@@ -34,7 +35,7 @@ class TaggerRecipe(Schedule):
     base_share: float = 0.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SieveRecipe(Schedule):
     width: int
     dilations: list[int]
