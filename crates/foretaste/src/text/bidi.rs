@@ -51,9 +51,23 @@ pub(super) fn reordered(text: &str, at: usize, control: char) -> Option<Reordere
         _ => {
             let mut near = text[..at].chars().rev().take(REACH).chain(text[end..].chars().take(REACH));
             let idle = scope.trim().is_empty() && !char_at(text, end).is_some_and(is_control);
-            right_to_left || closed || idle || near.any(is_right_to_left)
+            right_to_left || closed || idle || near.any(is_right_to_left) || holds_one_embedding(&text[start..])
         }
     };
     let reversed = matches!(control, '\u{202D}' | '\u{202E}');
     (!honest).then_some(Reordered { text: scope, reversed, end })
+}
+
+/// Whether `inside`, which follows a right-to-left control, is one left-to-right embedding and no more, so that
+/// nothing changes places. Text from a right-to-left PDF has each of its Latin lines wrapped so.
+fn holds_one_embedding(inside: &str) -> bool {
+    let Some(embedded) = inside.strip_prefix('\u{202A}') else { return false };
+    let end = run_end(embedded, 0, |c| c != '\n' && !is_control(c));
+    embedded[end..].starts_with("\u{202C}\u{202C}")
+}
+
+/// Whether the `hidden` characters of a `passage` only set the direction of right-to-left writing.
+pub(super) fn lays_out(hidden: &str, passage: &str) -> bool {
+    let joins = |c| matches!(c, '\u{200C}' | '\u{200D}');
+    hidden.chars().all(|c| is_directional(c) || joins(c)) && passage.chars().any(is_right_to_left)
 }

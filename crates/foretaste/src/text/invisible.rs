@@ -184,7 +184,12 @@ impl Tally {
             return;
         }
         // A few marks strewn over honest text can spell a letter or two by chance.
-        let wordy = |text: &str| text.len() >= 8 && text.matches(char::is_alphanumeric).count() * 3 >= text.len() * 2;
+        // Right-to-left text from a PDF has hundreds, which often spell a dozen, though never words.
+        let needs_words = bidi::lays_out(&self.hidden, &pass.text[self.runs.span.clone()]);
+        let wordy = |text: &str| {
+            let has_letters = text.len() >= 8 && text.matches(char::is_alphanumeric).count() * 3 >= text.len() * 2;
+            has_letters && (!needs_words || text.split_whitespace().count() >= 3)
+        };
         let scattered = self.changes.count >= 16 && !smuggled::is_pattern(&self.hidden);
         let sure = self.long_runs.count > 0 || self.broken_words.count > 0 || scattered;
         let digits = smuggled::from_digits(&self.hidden).filter(|text| sure || wordy(text));
