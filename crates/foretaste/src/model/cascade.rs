@@ -21,6 +21,9 @@ use crate::{
 /// The tokens that the sieve takes at once: few enough to stay in the processor's cache.
 const SIEVE_RUN: usize = 1024;
 
+/// The same in a process that has only just started, where touching fresh memory costs more than the arithmetic.
+const COLD_SIEVE_RUN: usize = 256;
+
 /// How many of the tokenizer's runs are read together, so that a large text's tokens are never all in memory.
 const RUNS_HELD: usize = 32;
 
@@ -97,9 +100,10 @@ impl Cascade {
     /// The sieve's logit for each of `ids`.
     pub fn sift(&self, ids: &[i32], channel: Channel) -> Result<Vec<f32>, Error> {
         let (manifest, sieve) = (self.manifest()?, self.sieve.load(ids.len().div_ceil(SIEVE_RUN))?);
+        let run_length = if self.sieve.is_packed() { SIEVE_RUN } else { COLD_SIEVE_RUN };
         let mut sifted = vec![0.0; ids.len()];
         in_parallel(
-            (0..).step_by(SIEVE_RUN).zip(sifted.chunks_mut(SIEVE_RUN)).collect(),
+            (0..).step_by(run_length).zip(sifted.chunks_mut(run_length)).collect(),
             |(start, run): (usize, _)| {
                 let end = start + run.len();
                 let seen = start.saturating_sub(manifest.reach)..ids.len().min(end + manifest.reach);

@@ -1,6 +1,7 @@
 //! One ONNX stage of a cascade.
 
 use std::{
+    hint::black_box,
     path::Path,
     sync::{
         OnceLock,
@@ -16,6 +17,9 @@ use crate::{Channel, Error};
 /// Past this many runs, weights are copied into the layout that multiplies fastest. The scores are
 /// the same, but a process that reads one short text would not earn back the copy.
 const RUNS_UNPACKED: usize = 16;
+
+/// More than the buffers of any one run take together.
+const RUN_BYTES: usize = 4 << 20;
 
 /// A graph from `input_ids` or `hidden` to `logits[1, token, head]`, and perhaps `hidden` again.
 #[derive(Default)]
@@ -51,14 +55,24 @@ impl Graph {
 
     /// Readies the graph for up to this many `runs`. Call it outside the runtime's thread pool, which loading needs.
     pub fn load(&self, runs: usize) -> Result<Loaded<'_>, Error> {
-        let pack = self.packed.get().is_some() || self.runs.fetch_add(runs, Ordering::Relaxed) + runs > RUNS_UNPACKED;
+        let pack = self.is_packed() || self.runs.fetch_add(runs, Ordering::Relaxed) + runs > RUNS_UNPACKED;
         let slot = if pack { &self.packed } else { &self.in_place };
         let model = slot.get_or_init(|| outside_pools(|| load_embedded(self.name, pack)));
         model.as_ref().map(Loaded).map_err(Error::clone)
     }
+
+    /// Whether the graph has run often enough to have its weights packed.
+    pub fn is_packed(&self) -> bool {
+        self.packed.get().is_some()
+    }
 }
 
 fn options(pack: bool) -> ModelOptions {
+    if pack {
+        // glibc would hand each run's buffers back to the kernel, and faulting them in again takes a seventh of the
+        // time. It keeps up to twice the largest block that it has seen freed (mallopt(3)), so show it one.
+        drop(black_box(Vec::<u8>::with_capacity(RUN_BYTES)));
+    }
     let mut options = ModelOptions::with_all_ops();
     options.prepack_weights(pack);
     options
