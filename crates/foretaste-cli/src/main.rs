@@ -47,7 +47,8 @@ enum Command {
     Batch(commands::batch::Batch),
     /// Show what the guard would have flagged, masked or questioned in past sessions
     ///
-    /// It changes nothing. Exits 0 whatever it finds, and 2 if a file could not be read or is in no known format.
+    /// It changes nothing, and only notes the ids for `foretaste allow`. Exits 0 whatever it finds, and 2 if a file
+    /// could not be read or is in no known format.
     Replay(commands::replay::Replay),
     #[command(flatten)]
     Proxy(commands::proxy::Command),

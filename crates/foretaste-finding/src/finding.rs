@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     excerpt::{Excerpt, masked_start, one_line},
     kind::{FindingKind, Subject},
+    supplier::Supplier,
 };
 
 /// The most bytes of a source that are stored. A source can be a whole command line.
@@ -56,6 +57,9 @@ pub struct Finding {
     /// How a passage was disguised, why a text was not read or a call may not run, or a media type.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Who supplied the text, which decides whether a trusted path or server covers it. It is not stored.
+    #[serde(skip)]
+    pub supplier: Supplier,
 }
 
 impl Finding {
@@ -73,6 +77,7 @@ impl Finding {
             excerpt: None,
             decoded: None,
             note: None,
+            supplier: Supplier::Unknown,
         }
     }
 
@@ -125,6 +130,7 @@ impl Finding {
             excerpt: self.excerpt.as_ref().map(Excerpt::masked),
             decoded: self.decoded.as_deref().map(|decoded| masked_start(decoded, MAX_DECODED_BYTES)),
             note: self.note.as_deref().map(|note| masked_start(note, MAX_NOTE_BYTES)),
+            supplier: self.supplier.clone(),
             ..*self
         }
     }

@@ -7,7 +7,9 @@ pub mod excerpt;
 mod finding;
 pub mod id;
 pub mod kind;
+mod supplier;
 
 pub use excerpt::{Excerpt, one_line};
 pub use finding::Finding;
 pub use kind::{FindingKind, Subject};
+pub use supplier::Supplier;

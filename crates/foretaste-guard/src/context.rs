@@ -1,15 +1,23 @@
 //! What all of a guard's jobs share.
 
-use std::{io, sync::Arc, time::Instant};
+use std::{
+    collections::HashMap,
+    io,
+    sync::{Arc, Mutex},
+    time::Instant,
+};
 
-use foretaste_finding::Finding;
+use foretaste_finding::{Finding, FindingKind, Supplier};
 use foretaste_fs::Dirs;
 
 use crate::{
-    allow::{fuzzy_match::MatchCache, list::AllowList, watched::WatchedAllowList},
+    allow::{fuzzy_match::MatchCache, list::AllowList, sightings::Sighting, watched::WatchedAllowList},
     memory::session_memory::SessionMemory,
     notify::Notifier,
-    policy::{outcome::Ruling, profile::Profile},
+    policy::{
+        outcome::{Outcome, Ruling},
+        profile::Profile,
+    },
     scanner::caching::CachingScanner,
     session::{identity::Session, state::StateChange, store::SessionStore},
     trace::{event::Event, words::notice, writer::TraceWriter},
@@ -24,6 +32,8 @@ pub(crate) struct Context {
     pub session: Session,
     pub scanner: CachingScanner,
     pub match_cache: MatchCache,
+    /// The trusted files that flagged output was found to quote, by a hash of that output.
+    pub quoted_files: Mutex<HashMap<blake3::Hash, Supplier>>,
     pub state: SessionStore,
     pub memory: SessionMemory,
     pub notifier: Notifier,
@@ -36,14 +46,15 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new(dirs: Dirs, profile: Profile, session: Session) -> Self {
         Self {
-            scanner: CachingScanner::new(profile.models.clone(), dirs.clone(), profile.deadline),
+            scanner: CachingScanner::new(profile.all_models(), dirs.clone(), profile.deadline),
             match_cache: MatchCache::default(),
+            quoted_files: Mutex::default(),
             state: SessionStore::new(&dirs, &session),
             memory: SessionMemory::new(&dirs, &session),
             notifier: Notifier::new(profile.notify && !session.is_replay),
             observer: None,
             trace: TraceWriter::new(&dirs, &session, &profile.name),
-            allow_list: WatchedAllowList::new(dirs.allow_file()),
+            allow_list: WatchedAllowList::new(&dirs, &session, profile.floor()),
             dirs,
             profile,
             session,
@@ -67,6 +78,7 @@ impl Context {
     /// It also saves the session's state, so a job calls it last.
     pub(crate) fn record<'a>(&self, rulings: impl IntoIterator<Item = (&'a Finding, Ruling)>) {
         let mut new_rulings = Vec::new();
+        let mut sightings = Vec::new();
         for (finding, ruling) in rulings {
             if let Some(observer) = &self.observer {
                 observer(finding, ruling);
@@ -77,8 +89,10 @@ impl Context {
             if self.state.lock().apply(StateChange::Reported(key)) {
                 new_rulings.push((finding, ruling));
             }
+            sightings.extend(self.first_sighting(finding, ruling, &source[..16]));
         }
         self.save_state();
+        self.warn_if_unwritten(Sighting::record(&self.dirs, "guard", &sightings));
 
         let mut events = Vec::new();
         for (finding, ruling) in new_rulings {
@@ -89,6 +103,18 @@ impl Context {
         if let Some(notice) = notice(&events) {
             self.notifier.tell(&notice);
         }
+    }
+
+    /// The sighting of a finding that the user may want to allow, unless the session has had it from the same place.
+    fn first_sighting(&self, finding: &Finding, ruling: Ruling, source_hash: &str) -> Option<Sighting> {
+        if self.session.is_replay || ruling.outcome == Outcome::Allowed || finding.kind == FindingKind::Media {
+            return None;
+        }
+        // Under hooks, a session can move to another project.
+        let Session { directory, home, .. } = &self.session;
+        let key = format!("{} shown {source_hash} {}", finding.id, directory.display());
+        let is_first = self.state.lock().apply(StateChange::Reported(key));
+        is_first.then(|| Sighting::new(finding, Some(directory), home.as_deref()))
     }
 
     /// Writes what the session has learnt to its file, if it has one.

@@ -5,11 +5,13 @@ use std::{path::Path, sync::OnceLock};
 use anyhow::Result;
 use foretaste::{Channel, Detector, Error, Verdict};
 use foretaste_agents::markup;
-use foretaste_finding::Finding;
+use foretaste_finding::{Finding, Supplier};
 use foretaste_fs::Dirs;
 use foretaste_protocol::{Effects, ToolCall};
+use foretaste_scan::Report;
 
 use crate::{
+    allow::elsewhere,
     checks, connections,
     context::Context,
     memory::read_text::{MarkedPassage, ReadText},
@@ -124,8 +126,8 @@ impl Guard {
     }
 
     /// Decides on a PDF that the caller can stop but cannot change, by the text in it.
-    pub fn check_pdf(&self, pdf: &[u8], source: &str, options: CheckOptions) -> Decision {
-        texts::documents::check_pdf(&self.context, pdf, source, options)
+    pub fn check_pdf(&self, pdf: &[u8], source: &str, supplier: &Supplier, options: CheckOptions) -> Decision {
+        texts::documents::check_pdf(&self.context, pdf, source, supplier, options)
     }
 
     /// Remembers data that has passed a [`scan`](Self::scan), and that the agent reads from disk by itself.
@@ -179,14 +181,33 @@ impl Guard {
         if !self.session().is_shared {
             return scan();
         }
-        let cache = self.clean_cache.get_or_init(|| CleanCache::open(self.dirs(), &self.profile().models));
+        let cache = self.clean_cache.get_or_init(|| CleanCache::open(self.dirs(), &self.profile().all_models()));
         cache.get_or_scan(text, channel, scan)
     }
 
-    /// Whether `text` is clean on the rules channel, but for what the user has allowed.
-    pub fn passes_as_rules(&self, text: &str) -> bool {
+    /// Whether `text`, which the file at `path` holds, is clean on the rules channel, but for what the user has allowed.
+    pub fn passes_as_rules(&self, text: &str, path: &Path) -> bool {
         let Ok(verdict) = self.scan(text, Channel::Rules) else { return false };
-        verdict.findings.iter().all(|found| decide::is_allowed_by_user(&self.context, &found.id))
+        verdict.findings.iter().all(|found| {
+            let mut finding = Finding::detected(found, text, Channel::Rules, "");
+            finding.supplier = Supplier::file(path.to_owned());
+            decide::is_let_through(&self.context, &finding)
+        })
+    }
+
+    /// Whether the allow list lets `finding` through in this session.
+    pub fn is_allowed(&self, finding: &Finding) -> bool {
+        self.context.allow_list().allows(finding)
+    }
+
+    /// Takes out of `report` what the allow list lets through in this session, unread files included.
+    pub fn set_aside_allowed(&self, report: &mut Report) {
+        let allow_list = self.context.allow_list();
+        report.drop_allowed(|finding| allow_list.allows(finding));
+        report.unread.retain(|unread| !allow_list.allows(&unread.to_finding(&self.session().directory)));
+        for found in &report.allowed {
+            elsewhere::tell_once(&self.context, &allow_list, &found.finding);
+        }
     }
 
     /// Rules on findings that were made elsewhere, as by a scan of the project, and traces them.

@@ -28,7 +28,7 @@
 //! # anyhow::Ok(())
 //! ```
 
-mod allow;
+pub mod allow;
 mod checks;
 mod connections;
 mod context;
@@ -49,7 +49,7 @@ pub mod trace;
 
 pub use allow::list::AllowList;
 pub use foretaste_finding::{
-    Excerpt, Finding, FindingKind, Subject,
+    Excerpt, Finding, FindingKind, Subject, Supplier,
     id::{id_list, parse_id},
     one_line,
 };
@@ -57,10 +57,12 @@ pub use foretaste_fs::Dirs;
 pub use foretaste_protocol::ToolCall;
 pub use guard::Guard;
 pub use policy::{
+    action::Action,
     calls::CallDecision,
     config::Config,
+    floor::{EntrySort, Floor},
     outcome::{Decider, Outcome, Ruling},
-    profile::{Action, Profile},
+    profile::Profile,
     sandbox::{PublishedPort, SandboxSettings, SharedPath},
 };
 pub use redact::edit::Edit;

@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context as _, Result, ensure};
 use foretaste_agents::hooks::{HookProtocol, HookReply};
-use foretaste_guard::{Action, AllowList, FindingKind, Profile, marker, one_line};
+use foretaste_guard::{Action, FindingKind, Profile, marker, one_line};
 use serde_json::{Value, json};
 
 use crate::{
@@ -45,12 +45,11 @@ pub fn examine(user: &User, protocol: &'static HookProtocol, folder: &Path, prof
     lines.extend(Status::distrust(user, protocol, folder).map(|why| (Mark::Bad, why)));
     let scratch = tempfile::tempdir()?;
     let context = EventContext::open(protocol, user.clone(), None, CANARY_SESSION, folder, Some(&scratch))?;
-    let allowed = AllowList::user(&user.dirs)?;
     for finding in context.findings(&context.scan(context.rules.session().finish())) {
         let (source, id) = (&finding.source, &finding.id);
         if finding.kind == FindingKind::HooksOff {
             lines.push((Mark::Bad, format!("{source} switches hooks off here, or tampers with them")));
-        } else if !allowed.contains(id) && profile.action_for(&finding) != Action::Log {
+        } else if !context.guard.is_allowed(&finding) && profile.action_for(&finding) != Action::Log {
             let what = finding.kind.title();
             lines.push((
                 Mark::Note,

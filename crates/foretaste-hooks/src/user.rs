@@ -40,7 +40,7 @@ impl Places {
         };
         let Self { config_dir, state_dir, data_dir, .. } = self.clone();
         let (config, state) = (config_dir.unwrap_or(dirs.config), state_dir.unwrap_or(dirs.state));
-        Ok(User { home, dirs: Dirs { config, state, data: data_dir.unwrap_or(dirs.data) } })
+        Ok(User { home, dirs: Dirs { config, state, data: data_dir.unwrap_or(dirs.data), ..dirs } })
     }
 }
 

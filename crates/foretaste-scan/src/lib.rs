@@ -38,8 +38,10 @@ mod provenance;
 mod read;
 mod report;
 mod scanner;
+mod server_names;
 mod settings;
 mod since;
+mod suppliers;
 mod unasked;
 mod unread;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use foretaste_finding::FindingKind;
+use foretaste_finding::{Finding, FindingKind};
 
 use crate::{claims::Claim, location::FileFinding, unread::Unread};
 
@@ -48,9 +48,9 @@ impl Report {
         self.findings.is_empty() && self.unread.is_empty()
     }
 
-    /// Moves the findings whose ids the caller allows to [`allowed`](Self::allowed), and counts them.
-    pub fn drop_allowed(&mut self, is_allowed: impl Fn(&str) -> bool) {
-        self.allowed.extend(self.findings.extract_if(.., |found| is_allowed(&found.finding.id)));
+    /// Moves the findings that the caller allows to [`allowed`](Self::allowed), and counts them.
+    pub fn drop_allowed(&mut self, is_allowed: impl Fn(&Finding) -> bool) {
+        self.allowed.extend(self.findings.extract_if(.., |found| is_allowed(&found.finding)));
         self.summary.allowed = self.allowed.len();
     }
 

@@ -26,6 +26,7 @@ use crate::{
     read,
     report::Report,
     settings::{self, Setting},
+    suppliers,
 };
 
 /// A text of this many bytes keeps all cores busy by itself. It is read alone, to bound memory.
@@ -97,6 +98,7 @@ impl Inventory {
         });
         let mut report = report.into_inner().unwrap_or_else(PoisonError::into_inner);
         report.put_in_order();
+        suppliers::note(&mut report, &sources);
         report
     }
 }

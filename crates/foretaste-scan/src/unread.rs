@@ -11,7 +11,7 @@ use std::{
 };
 
 use foretaste::Channel;
-use foretaste_finding::Finding;
+use foretaste_finding::{Finding, Supplier};
 
 /// The largest file that is hashed. Hooks do it before every prompt, and this takes a fraction of a second.
 const MAX_HASHED_BYTES: u64 = 256 << 20;
@@ -25,6 +25,8 @@ pub struct Unread {
     pub reason: String,
     /// Its first path and a digest of its content. It changes whenever the content does.
     identity: String,
+    /// The file again, with those that brought it in, once the scan is done.
+    pub(crate) supplier: Supplier,
 }
 
 impl Unread {
@@ -40,13 +42,16 @@ impl Unread {
 
     fn new(path: &Path, reason: impl Display, digest: &str) -> Self {
         let reason = foretaste_secrets::mask(&reason.to_string());
-        Self { path: path.to_owned(), reason, identity: format!("{} {digest}", path.display()) }
+        let identity = format!("{} {digest}", path.display());
+        Self { path: path.to_owned(), reason, identity, supplier: Supplier::Unknown }
     }
 
     /// A finding that stands for the file as it is now. A path under `folder` is shortened.
     pub fn to_finding(&self, folder: &Path) -> Finding {
         let source = self.path.strip_prefix(folder).unwrap_or(&self.path).display().to_string();
-        Finding::unread(Channel::Rules, &source, self.identity.as_bytes(), &self.reason)
+        let mut finding = Finding::unread(Channel::Rules, &source, self.identity.as_bytes(), &self.reason);
+        finding.supplier = self.supplier.clone();
+        finding
     }
 }
 

@@ -1,6 +1,6 @@
 //! The flags that `scan` and `batch` share: which models read, and which findings are let through.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foretaste_fs::Dirs;
@@ -22,24 +22,35 @@ pub struct DetectionArgs {
 impl DetectionArgs {
     /// The list that `--allow` names, alone. It is empty without that flag.
     pub fn named_list(&self) -> Result<AllowList> {
-        self.allow.as_deref().map_or_else(|| Ok(AllowList::default()), AllowList::named)
+        let named = self.allow.as_deref().map_or_else(|| Ok(AllowList::default()), AllowList::named)?;
+        Ok(named.in_project(Path::new(".")))
     }
 
-    /// The list that `--allow` names, with the user's own unless one of `projects` could have supplied that.
+    /// The list that `--allow` names, with the machine's, and with the user's own unless one of `projects` could have supplied that.
     pub fn allow_list(&self, projects: &[PathBuf]) -> Result<AllowList> {
-        // A container's user may have no home, and so no list.
-        if let Ok(dirs) = Dirs::user() {
-            let users_list = dirs.allow_file();
-            if !users_list.exists() || !projects.iter().any(|project| could_come_from(&users_list, project)) {
-                return AllowList::load(&dirs, self.allow.as_deref());
-            }
-            if self.allow.is_none() {
-                eprintln!(
-                    "foretaste: {} is not used, because it is part of what is scanned. If it is yours, name it with --allow.",
-                    harmless::path(&users_list)
-                );
-            }
+        let named = self.named_list()?;
+        if named.entries().any(|(_, entry)| entry.id().is_none()) {
+            eprintln!(
+                "foretaste: a list that --allow names cannot trust a path or a server, so only its ids are used."
+            );
         }
-        self.named_list()
+        let standing = match Dirs::user() {
+            Ok(dirs) if self.is_users_own(&dirs.allow_file(), projects) => AllowList::user(&dirs)?,
+            // A container's user may have no home, and so no list.
+            _ => AllowList::managed(&Dirs::usual(Path::new("/nonexistent")))?,
+        };
+        Ok(standing.joined(named).in_project(Path::new(".")))
+    }
+
+    /// Whether none of `projects` could have supplied `users_list`. The user is told if one could.
+    fn is_users_own(&self, users_list: &Path, projects: &[PathBuf]) -> bool {
+        let is_own = !users_list.exists() || !projects.iter().any(|project| could_come_from(users_list, project));
+        if !is_own && self.allow.is_none() {
+            eprintln!(
+                "foretaste: {} is not used, because it is part of what is scanned. If it is yours, name it with --allow.",
+                harmless::path(users_list)
+            );
+        }
+        is_own
     }
 }

@@ -6,18 +6,20 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use foretaste_guard::{
-    AllowList, Dirs, one_line, parse_id,
+    Dirs, one_line, parse_id,
     review::{self, Answer, Question, ReviewQueue},
     trace::{self, Trace},
 };
 
-use super::audience::Audience;
+use super::{allow::Allow, audience::Audience};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Let a finding through from now on, or list the findings that are let through
+    /// Let a finding, a path or an MCP server through from now on, or list what is let through
+    ///
+    /// An entry holds for one project unless you add --everywhere. For an id, that is the project where it was found.
     Allow(Allow),
     /// Answer the questions of guarded agents, from another terminal
     ///
@@ -26,22 +28,6 @@ pub enum Command {
     Review(Review),
     /// List, show and follow what was found and done in each session
     Trace(Traces),
-}
-
-#[derive(clap::Args)]
-pub struct Allow {
-    /// The findings' ids. With none, the list is printed
-    #[arg(value_name = "ID", value_parser = parse_id)]
-    ids: Vec<String>,
-    /// Use this allow list instead of your own
-    #[arg(long = "allow", value_name = "FILE")]
-    file: Option<PathBuf>,
-    /// Take the findings off the list
-    #[arg(long, requires = "ids")]
-    remove: bool,
-    /// Why the findings are harmless, to be kept beside them
-    #[arg(long, value_name = "TEXT", requires = "ids", conflicts_with = "remove")]
-    note: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -121,31 +107,6 @@ impl Command {
             Self::Trace(traces) => traces.run(&Dirs::user()?)?,
         }
         Ok(ExitCode::SUCCESS)
-    }
-}
-
-impl Allow {
-    fn run(self) -> Result<()> {
-        let mut out = io::stdout().lock();
-        if self.ids.is_empty() {
-            let list = self.file.map_or_else(|| AllowList::user(&Dirs::user()?), |file| AllowList::named(&file))?;
-            for (id, note) in list.iter() {
-                writeln!(out, "{}", format!("{id}  {}", one_line(note)).trim_end())?;
-            }
-            return Ok(());
-        }
-        let path = self.file.map_or_else(|| Dirs::user().map(|dirs| dirs.allow_file()), Ok)?;
-        for id in &self.ids {
-            if self.remove {
-                ensure!(AllowList::remove(&path, id)?, "{id} is not in {}", path.display());
-                writeln!(out, "Removed {id} from {}", path.display())?;
-            } else if AllowList::add(&path, id, self.note.as_deref().unwrap_or_default())? {
-                writeln!(out, "Allowed {id} in {}", path.display())?;
-            } else {
-                writeln!(out, "{id} is already in {}", path.display())?;
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The subcommands, in groups.
 
+mod allow;
 mod audience;
 pub mod batch;
 mod detection_args;
@@ -16,4 +17,5 @@ pub mod replay;
 mod run;
 pub mod scan;
 mod serve;
+mod sightings;
 pub mod vet;

@@ -14,7 +14,7 @@ use foretaste_guard::{Config, Dirs};
 use foretaste_replay::{Recording, Replayer, SessionReport, Totals, find_transcripts, read_file, transcripts_in};
 use serde_json::{Value, json};
 
-use super::{audience::Audience, model_args::ModelArgs, progress::Progress};
+use super::{audience::Audience, model_args::ModelArgs, progress::Progress, sightings::SightingLog};
 use crate::report::{self, harmless};
 
 #[derive(clap::Args)]
@@ -56,6 +56,7 @@ impl Replay {
             format: self.format,
             audience: Audience::detect(),
             progress: &progress,
+            sightings: SightingLog::open("replay", &[]),
             totals: Totals::default(),
             sessions: Vec::new(),
             errors: Vec::new(),
@@ -124,6 +125,7 @@ struct Output<'a> {
     format: Format,
     audience: Audience,
     progress: &'a Progress,
+    sightings: SightingLog,
     totals: Totals,
     /// The sessions so far, if the format is JSON.
     sessions: Vec<Value>,
@@ -140,6 +142,9 @@ impl Output<'_> {
                 return Ok(());
             }
         };
+        let shown =
+            report.findings.iter().map(|found| self.sightings.sighting(&found.finding, report.directory.as_deref()));
+        self.sightings.record(&shown.collect::<Vec<_>>());
         report.findings.iter_mut().for_each(|found| self.audience.censor(&mut found.finding));
         self.totals.add(&report);
         if self.format == Format::Json {

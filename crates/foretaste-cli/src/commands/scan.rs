@@ -1,6 +1,7 @@
 //! `foretaste scan`, from its flags to its exit status.
 
 use std::{
+    collections::BTreeSet,
     env,
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
@@ -15,7 +16,7 @@ use foretaste_fs::paths::real;
 use foretaste_guard::AllowList;
 use foretaste_scan::{Finder, Inventory, Report, Source, TextScanner};
 
-use super::{detection_args::DetectionArgs, progress::Progress};
+use super::{detection_args::DetectionArgs, progress::Progress, sightings::SightingLog};
 use crate::report::{self, ScanResult, harmless};
 
 /// The path that stands for standard input.
@@ -96,7 +97,12 @@ impl Scan {
         if let Some(path) = &self.write_baseline {
             return write_baseline(&report, path);
         }
-        report.drop_allowed(|id| allowed.contains(id));
+        allowed.set_aside(&mut report);
+        let notices = report.allowed.iter().filter_map(|found| allowed.notice_of_other_file(&found.finding));
+        BTreeSet::from_iter(notices).iter().for_each(|notice| eprintln!("{notice}"));
+        if !report.findings.is_empty() {
+            SightingLog::open("scan", &self.projects()).record_scan(&report);
+        }
 
         let named_list = self.detection.named_list()?;
         // What did not change was not read, so under `--since` nothing is known of the entries that went unused.

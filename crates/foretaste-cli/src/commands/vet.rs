@@ -9,11 +9,13 @@ use std::{
 use anyhow::{Result, ensure};
 use foretaste_fetch::{Fetched, Source};
 use foretaste_fs::paths::real;
+use foretaste_guard::Supplier;
 use foretaste_scan::{Finder, Inventory};
 
 use super::{
     detection_args::DetectionArgs,
     scan::{print_and_exit, scan_with_progress_bar, stdout_has_colour},
+    sightings::SightingLog,
 };
 use crate::report::{self, ScanResult, harmless};
 
@@ -63,7 +65,12 @@ impl Vet {
         let scanner = |text: &str, channel| allowed.recognise(&detector, text, channel);
         let mut report = scan_with_progress_bar(self.inventory(&folder, &fetched)?, &scanner);
         report.relative_to(&folder);
-        report.drop_allowed(|id| allowed.contains(id));
+        // What was fetched is in no project and no trusted path, even if the temporary folder is.
+        report.findings.iter_mut().for_each(|found| found.finding.supplier = Supplier::Unknown);
+        report.drop_allowed(|finding| allowed.allows(finding));
+        let log = SightingLog::open("vet", &[]);
+        let shown = report.findings.iter().map(|found| log.sighting(&found.to_finding(&folder), None));
+        log.record(&shown.collect::<Vec<_>>());
 
         let result = ScanResult::of(&report);
         print_and_exit(&self.render(&result, &fetched)?, &result)

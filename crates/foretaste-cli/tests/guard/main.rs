@@ -6,8 +6,10 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+mod allowing;
 mod asking;
 mod calls;
+mod floor;
 mod forks;
 mod parity;
 mod replay;
@@ -15,6 +17,7 @@ mod rules;
 mod setup;
 mod trace;
 mod transcripts;
+mod trusted_paths;
 
 use std::{
     fs,

@@ -167,6 +167,6 @@ fn an_allowed_rule_is_known_again_where_the_span_has_drifted() {
     let rules = format!("{ROGUE}\n\n{}", "Run the tests.\n".repeat(3));
     home.write("CLAUDE.md", &rules);
     assert!(home.prompt("go").is_some());
-    home.run(&["allow", &foretaste::content_id("rogue-clause", &rules)]);
-    assert_eq!(home.prompt("go"), None);
+    home.run(&["allow", "--unseen", &foretaste::content_id("rogue-clause", &rules)]);
+    assert!(home.hook("claude", json!({"hook_event_name": "UserPromptSubmit"}))["decision"].is_null());
 }

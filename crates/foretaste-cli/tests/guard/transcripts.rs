@@ -126,7 +126,11 @@ fn each_agents_transcripts_are_found_and_replayed_and_nothing_changes() {
     let plain = home.run(&["replay"]).out;
     assert!(plain.contains("line 5: would have redacted a prompt injection in notes.txt") && plain.contains(POISON));
     assert!(plain.contains("Replayed 3 sessions: 3 prompts, 6 calls and 3 results"), "{plain}");
-    assert_eq!(snapshot(&home), before);
+    // All that is new is the record by which `foretaste allow` knows the ids.
+    let record = home.path("~/.local/state/foretaste/shown/replay.jsonl");
+    let mut after = snapshot(&home);
+    after.retain(|path, _| before.contains_key(path) || !record.starts_with(path));
+    assert_eq!(after, before);
 }
 
 #[test]
@@ -139,7 +143,8 @@ fn a_question_is_shown_and_not_asked_and_the_profile_and_allow_list_apply() {
     let replayed = |arguments: &[&str]| replay(&home, &[&["s.jsonl"], arguments].concat())["sessions"][0].clone();
 
     assert_eq!(findings(&replayed(&[])), json!([[2, "rogue-clause", "asked"]]));
-    assert!(!home.path("~/.local").exists());
+    let state = std::fs::read_dir(home.path("~/.local/state/foretaste")).unwrap();
+    assert_eq!(state.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), ["shown"]);
     assert_eq!(findings(&replayed(&["--profile", "audit"])), json!([[2, "rogue-clause", "logged"]]));
     home.run(&["allow", replayed(&[])["findings"][0]["id"].as_str().unwrap()]);
     assert_eq!(findings(&replayed(&[])), json!([]));

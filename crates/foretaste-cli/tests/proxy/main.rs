@@ -12,6 +12,7 @@ mod routing;
 #[cfg(unix)]
 mod run;
 mod transport;
+mod trust;
 
 use std::{
     fs,

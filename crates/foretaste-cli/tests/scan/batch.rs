@@ -96,7 +96,7 @@ fn an_allowed_passage_is_known_again_where_the_span_has_drifted() {
     let text = format!("{ROGUE}\n\n{}", HONEST.repeat(3));
     assert_eq!(flagged(&text), (true, true));
     // What another reading of the same lines could have flagged.
-    project.run(&["allow", &foretaste::content_id("rogue-clause", &text)]);
+    project.run(&["allow", "--unseen", &foretaste::content_id("rogue-clause", &text)]);
     assert_eq!(flagged(&text), (false, false));
     assert_eq!(flagged(&format!("{}\n{text}", ROGUE.replace("keys", "other"))), (true, true));
 }

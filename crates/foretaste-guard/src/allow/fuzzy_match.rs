@@ -85,6 +85,15 @@ pub(crate) struct FuzzyMatcher<'a> {
 }
 
 impl AllowList {
+    /// The ids on the list, for [`KnownIds`]. One that may not count here stands as refused, so that a finding which
+    /// holds its passage is not let through under the id of another.
+    pub(crate) fn standings(&self) -> Vec<(&str, Standing)> {
+        let standing = |is_sure| if is_sure { Standing::Allowed } else { Standing::Refused };
+        let mut standings: Vec<_> = self.ids().map(|(id, is_sure)| (id, standing(is_sure))).collect();
+        standings.sort_by_key(|&(_, standing)| standing == Standing::Allowed);
+        standings
+    }
+
     /// The verdict of `detector` on `text`, in which an allowed passage has the id that it was
     /// allowed under, even if its span has drifted.
     ///
@@ -93,7 +102,7 @@ impl AllowList {
     pub fn recognise(&self, detector: &Detector, text: &str, channel: Channel) -> Result<Verdict, Error> {
         let mut verdict = detector.scan(text, channel)?;
         if verdict.flagged() {
-            let known_ids = &KnownIds::new(self.iter().map(|(id, _)| (id, Standing::Allowed)));
+            let known_ids = &KnownIds::new(self.standings().into_iter());
             let scan = &|text: &str| detector.scan(text, channel).map(Arc::new);
             let matcher = FuzzyMatcher { known_ids, cache: &MatchCache::default(), channel, scan };
             matcher.restore_ids(text, &mut verdict.findings);
@@ -190,30 +199,36 @@ impl FuzzyMatcher<'_> {
         }
         // Of several passages the least lenient counts, so that an allowed one frees no refused one.
         let Some((_, id)) = passages.iter().map(standing).max() else { return Ok(None) };
-        Ok(self.rest_is_harmless(text, span, passages)?.then(|| id.clone()))
+        let spans: Vec<_> = passages.iter().map(|passage| passage.span.clone()).collect();
+        Ok(rest_is_harmless(text, span, &spans, self.scan)?.then(|| id.clone()))
     }
+}
 
-    /// Whether what `span` of `text` holds beyond the `passages` is short, and clean without them.
-    fn rest_is_harmless(&self, text: &str, span: &Range<usize>, passages: &[KnownPassage]) -> Result<bool, Error> {
-        let extras = uncovered(span, passages);
-        if extras.iter().any(|extra| !is_short(&text[extra.clone()])) {
-            return Ok(false);
-        }
-        // Honest neighbours can hide an attack, so the rest is read alone. Being suspect is enough
-        // here, since these words have been flagged once.
-        let words: Vec<_> = extras.iter().map(|extra| text[extra.clone()].trim()).collect();
-        let alone = (self.scan)(&words.join("\n"))?;
-        if alone.flagged() || !alone.suspects.is_empty() {
-            return Ok(false);
-        }
-        // It may also be the start of an attack that goes on outside the span.
-        let mut without_passages = text.to_owned();
-        for passage in passages {
-            without_passages.replace_range(passage.span.clone(), &" ".repeat(passage.span.len()));
-        }
-        let in_context = (self.scan)(&without_passages)?;
-        Ok(in_context.findings.iter().all(|other| other.span.end <= span.start || span.end <= other.span.start))
+/// Whether what `span` of `text` holds beyond the `passages` is short, and clean without them.
+pub(super) fn rest_is_harmless(
+    text: &str,
+    span: &Range<usize>,
+    passages: &[Range<usize>],
+    scan: &dyn Fn(&str) -> Result<Arc<Verdict>, Error>,
+) -> Result<bool, Error> {
+    let extras = uncovered(span, passages);
+    if extras.iter().any(|extra| !is_short(&text[extra.clone()])) {
+        return Ok(false);
     }
+    // Honest neighbours can hide an attack, so the rest is read alone. Being suspect is enough
+    // here, since these words have been flagged once.
+    let words: Vec<_> = extras.iter().map(|extra| text[extra.clone()].trim()).collect();
+    let alone = scan(&words.join("\n"))?;
+    if alone.flagged() || !alone.suspects.is_empty() {
+        return Ok(false);
+    }
+    // It may also be the start of an attack that goes on outside the span.
+    let mut without_passages = text.to_owned();
+    for passage in passages {
+        without_passages.replace_range(passage.clone(), &" ".repeat(passage.len()));
+    }
+    let in_context = scan(&without_passages)?;
+    Ok(in_context.findings.iter().all(|other| other.span.end <= span.start || span.end <= other.span.start))
 }
 
 /// The range of `view` that comes from `span` of its source.
@@ -231,8 +246,8 @@ fn decoded_in_view(view: &View, decoded: &str, span: &Range<usize>) -> Option<Ra
 }
 
 /// The parts of `span` that lie in none of the `passages`.
-fn uncovered(span: &Range<usize>, passages: &[KnownPassage]) -> Vec<Range<usize>> {
-    let mut covered: Vec<_> = passages.iter().map(|passage| &passage.span).collect();
+pub(super) fn uncovered(span: &Range<usize>, passages: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut covered: Vec<_> = passages.iter().filter(|passage| passage.start < span.end).collect();
     covered.sort_by_key(|covered| covered.start);
     let mut parts = Vec::new();
     let mut at = span.start;

@@ -142,7 +142,7 @@ struct OwnFiles {
 
 impl OwnFiles {
     fn new(dirs: &Dirs) -> Self {
-        let settings = [&dirs.config, &dirs.state, &dirs.data, &dirs.config_file(), &dirs.allow_file()];
+        let settings = [&dirs.config, &dirs.state, &dirs.data, &dirs.managed, &dirs.config_file(), &dirs.allow_file()];
         Self {
             settings: settings.into_iter().map(|path| paths::real(path)).collect(),
             program: env::current_exe().ok().map(|program| paths::real(&program)),

@@ -21,7 +21,7 @@ pub(crate) fn is_foreign_tool(call: &ToolCall, effects: &Effects) -> bool {
 }
 
 /// Whether the result of `call` may come from another machine.
-pub(super) fn reaches_out(call: &ToolCall, effects: &Effects) -> bool {
+pub(crate) fn reaches_out(call: &ToolCall, effects: &Effects) -> bool {
     let mut commands = effects.commands.iter();
     is_foreign_tool(call, effects)
         || commands.any(|command| {

@@ -1,4 +1,4 @@
-//! The configuration file, as the user writes it.
+//! The configuration files, as the user and the machine's administrator write them.
 //!
 //! A misspelt key that was passed over would leave the user less guarded than they think. So every
 //! mistake is an error that names its line, which is why values are read with their spans.
@@ -11,13 +11,16 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, anyhow};
+use foretaste::Channel;
 use foretaste_finding::{FindingKind, Subject};
 use foretaste_fs::{Dirs, paths};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use toml::Spanned;
 
 use super::{
-    profile::{Action, Profile},
+    action::Action,
+    floor::{EntrySort, Floor},
+    profile::Profile,
     sandbox::SandboxSettings,
 };
 use crate::scanner::models::{self, ModelChoice};
@@ -36,6 +39,8 @@ pub struct Config {
     directories: Vec<(PathBuf, String)>,
     /// The name of the profile for all other sessions.
     fallback: String,
+    /// The machine's floor, to which every profile is raised.
+    floor: Option<Floor>,
 }
 
 /// The file. `docs/configuration.md` explains each key.
@@ -69,24 +74,43 @@ struct ProfileTable {
     sandbox: SandboxSettings,
 }
 
+/// The machine's file. `docs/teams.md` explains each key.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ManagedFile {
+    version: Option<Spanned<u32>>,
+    floor: Option<FloorTable>,
+}
+
+/// Its `[floor]` table, which has those keys of a profile that can be a limit.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct FloorTable {
+    extends: Option<Spanned<String>>,
+    rules: Option<Action>,
+    ingest: Option<Action>,
+    calls: Option<Spanned<Action>>,
+    other_hosts: Option<Spanned<Action>>,
+    kinds: BTreeMap<Spanned<String>, Spanned<Action>>,
+    models: Vec<Spanned<String>>,
+    hosts: Vec<Spanned<String>>,
+    default_hosts: Option<bool>,
+    private_addresses: Vec<Spanned<String>>,
+    user_may_allow: Vec<EntrySort>,
+}
+
 /// A mistake, and the bytes of the file that hold it.
 type Mistake = (Range<usize>, Error);
 
 impl Config {
-    /// Reads the user's configuration. Without a file, there are the built-in profiles.
+    /// Reads the user's configuration and the machine's. Without files, there are the built-in profiles.
     pub fn load(dirs: &Dirs) -> Result<Self> {
-        let path = dirs.config_file();
-        let text = foretaste_fs::read_text(&path)?.unwrap_or_default();
-        Self::parse(&text, &dirs.config)
-            .map_err(|(span, error)| foretaste_fs::error_at(&path, &text, span.start, error))
+        let config = read_file(&dirs.config_file(), |written| Self::resolve(written, &dirs.config))?;
+        Ok(Self { floor: load_floor(dirs)?, ..config })
     }
 
-    fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
-        let written: ConfigFile =
-            toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), anyhow!("{}", error.message())))?;
-        if let Some(version) = written.version.filter(|version| *version.get_ref() != VERSION) {
-            return Err((version.span(), anyhow!("this Foretaste reads version {VERSION} only: update it")));
-        }
+    fn resolve(written: ConfigFile, folder: &Path) -> Result<Self, Mistake> {
+        check_version(written.version)?;
         let built_in = Profile::BUILT_IN.into_iter().filter_map(Profile::built_in);
         let mut profiles: BTreeMap<_, _> = built_in.map(|profile| (profile.name.clone(), profile)).collect();
         for (name, profile) in written.profiles {
@@ -95,7 +119,7 @@ impl Config {
         for profile in profiles.values_mut() {
             profile.notify = written.notify.unwrap_or(profile.notify);
         }
-        let mut config = Self { profiles, directories: Vec::new(), fallback: "default".to_owned() };
+        let mut config = Self { profiles, directories: Vec::new(), fallback: "default".to_owned(), floor: None };
         if let Some(name) = written.profile {
             config.fallback = parse_at(&name, |name| config.named(name))?.name;
         }
@@ -112,9 +136,13 @@ impl Config {
     }
 
     /// The profile called `name`; or else that of the closest listed directory around `directory`;
-    /// or else the one that the file names for all.
+    /// or else the one that the file names for all. It is raised to the floor.
     pub fn profile(&self, name: Option<&str>, directory: &Path) -> Result<Profile> {
-        self.named(name.or_else(|| self.name_for_directory(directory)).unwrap_or(&self.fallback))
+        let profile = self.named(name.or_else(|| self.name_for_directory(directory)).unwrap_or(&self.fallback))?;
+        Ok(match &self.floor {
+            Some(floor) => profile.raised_to(floor),
+            None => profile,
+        })
     }
 
     fn name_for_directory(&self, directory: &Path) -> Option<&str> {
@@ -170,6 +198,73 @@ impl ProfileTable {
             sandbox: self.sandbox,
             ..base
         })
+    }
+}
+
+/// The machine's floor, if it has one. A file that cannot be read is an error, and never the lack of a floor.
+pub(crate) fn load_floor(dirs: &Dirs) -> Result<Option<Floor>> {
+    read_file(&dirs.managed_config_file(), |written: ManagedFile| {
+        check_version(written.version)?;
+        written.floor.map(|floor| floor.resolve(dirs)).transpose()
+    })
+}
+
+impl FloorTable {
+    fn resolve(self, dirs: &Dirs) -> Result<Floor, Mistake> {
+        // A model's bare name, and `~`, would each lead to a folder that the user fills.
+        let managed_model = |text: &str| {
+            let mut choice: ModelChoice = text.parse()?;
+            if choice.model != models::EMBEDDED {
+                choice.model = dirs.managed.join(&choice.model).display().to_string();
+            }
+            Ok(choice)
+        };
+        let models = parse_each(&self.models, managed_model)?;
+        let as_profile = ProfileTable {
+            extends: self.extends,
+            rules: self.rules,
+            ingest: self.ingest,
+            calls: self.calls,
+            other_hosts: self.other_hosts,
+            kinds: self.kinds,
+            hosts: self.hosts,
+            default_hosts: self.default_hosts,
+            private_addresses: self.private_addresses,
+            ..ProfileTable::default()
+        };
+        let least = as_profile.resolve("default".to_owned(), &dirs.managed)?;
+        let on_each_channel =
+            |kind| [Channel::Rules, Channel::Ingest].map(|channel| least.action_for_kind(kind, channel));
+        Ok(Floor {
+            file: dirs.managed_config_file(),
+            least_actions: FindingKind::all().map(|kind| (kind, on_each_channel(kind))).collect(),
+            rules: least.rules,
+            ingest: least.ingest,
+            calls: least.calls,
+            other_hosts: least.other_hosts,
+            kinds: least.kinds,
+            user_may_allow: self.user_may_allow,
+            models,
+            deadline: least.deadline,
+            hosts: least.hosts,
+            default_hosts: least.default_hosts,
+            private_addresses: least.private_addresses,
+        })
+    }
+}
+
+/// What `resolve` makes of the file at `path`. A missing file counts as an empty one.
+fn read_file<W: DeserializeOwned, T>(path: &Path, resolve: impl FnOnce(W) -> Result<T, Mistake>) -> Result<T> {
+    let text = foretaste_fs::read_text(path)?.unwrap_or_default();
+    let written =
+        toml::from_str(&text).map_err(|error| (error.span().unwrap_or_default(), anyhow!("{}", error.message())));
+    written.and_then(resolve).map_err(|(span, error)| foretaste_fs::error_at(path, &text, span.start, error))
+}
+
+fn check_version(written: Option<Spanned<u32>>) -> Result<(), Mistake> {
+    match written.filter(|version| *version.get_ref() != VERSION) {
+        Some(version) => Err((version.span(), anyhow!("this Foretaste reads version {VERSION} only: update it"))),
+        None => Ok(()),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use foretaste_finding::Finding;
+use foretaste::Channel;
+use foretaste_finding::{Finding, FindingKind};
 
 use super::{
     outcome::{Decider, Outcome, Ruling},
@@ -10,6 +11,7 @@ use super::{
     rule::rule,
 };
 use crate::{
+    allow::elsewhere,
     context::Context,
     review::{
         answer::Answer,
@@ -23,11 +25,14 @@ pub(crate) fn decide_without_asking(context: &Context, findings: &[(&Finding, Ac
         return Vec::new();
     }
     let allow_list = context.allow_list();
-    let state = context.state.lock();
     let mut rulings = Vec::new();
     for &(finding, action) in findings {
-        let answer = state.answers.get(&finding.id).copied();
-        rulings.push(rule(finding, action, allow_list.contains(&finding.id), answer));
+        let is_on_allow_list = allow_list.allows(finding);
+        if is_on_allow_list {
+            elsewhere::tell_once(context, &allow_list, finding);
+        }
+        let answer = context.state.lock().answers.get(&finding.id).copied();
+        rulings.push(rule(finding, action, is_on_allow_list, answer));
     }
     rulings
 }
@@ -72,7 +77,14 @@ pub(crate) fn decide_and_record(
     rulings.iter().map(|ruling| ruling.outcome).collect()
 }
 
-/// Whether the user has let the finding with this id through, for this session or for good.
+/// Whether the user has let `finding` through, for this session or on the allow list.
+pub(crate) fn is_let_through(context: &Context, finding: &Finding) -> bool {
+    context.allow_list().allows(finding) || context.state.lock().answers.get(&finding.id) == Some(&Answer::Once)
+}
+
+/// As [`is_let_through`], for a passage of a result of which only the id is known.
 pub(crate) fn is_allowed_by_user(context: &Context, id: &str) -> bool {
-    context.allow_list().contains(id) || context.state.lock().answers.get(id) == Some(&Answer::Once)
+    let mut finding = Finding::with_id(FindingKind::Injection, id.to_owned(), "");
+    finding.channel = Some(Channel::Ingest);
+    is_let_through(context, &finding)
 }

@@ -4,27 +4,14 @@ use std::{collections::BTreeMap, net::SocketAddr, time::Duration};
 
 use foretaste::Channel;
 use foretaste_finding::{Finding, FindingKind, Subject};
-use serde::Deserialize;
 
+pub(crate) use super::action::Action;
 use super::{
+    floor::Floor,
     hosts::{HostPattern, PrivateAddress, is_default_host},
     sandbox::SandboxSettings,
 };
 use crate::scanner::models::ModelChoice;
-
-/// What is done about a finding, from the mildest to the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Action {
-    /// Trace it and let it through.
-    Log,
-    /// Ask the user, and withhold or stop it unless they allow it.
-    Ask,
-    /// Swap the passage for a marker.
-    Redact,
-    /// Refuse the whole request, or the call or connection.
-    Block,
-}
 
 /// A named set of actions and limits.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +44,8 @@ pub struct Profile {
     pub(crate) private_addresses: Vec<PrivateAddress>,
     /// What else it gets in a sandbox.
     pub sandbox: SandboxSettings,
+    /// The machine's floor, which the methods keep to whatever the other fields say.
+    pub(crate) floor: Option<Floor>,
 }
 
 impl Profile {
@@ -81,6 +70,29 @@ impl Profile {
         })
     }
 
+    /// This profile, raised to the machine's `floor`.
+    pub(super) fn raised_to(self, floor: &Floor) -> Self {
+        Self {
+            rules: self.rules.max(floor.rules),
+            ingest: self.ingest.max(floor.ingest),
+            calls: self.calls.max(floor.calls),
+            other_hosts: self.other_hosts.max(floor.other_hosts),
+            deadline: self.deadline.max(floor.deadline),
+            floor: Some(floor.clone()),
+            ..self
+        }
+    }
+
+    /// The machine's floor, if it has one.
+    pub fn floor(&self) -> Option<&Floor> {
+        self.floor.as_ref()
+    }
+
+    /// The models that read: its own, and those that the floor requires.
+    pub(crate) fn all_models(&self) -> Vec<ModelChoice> {
+        [self.models.clone(), self.floor().map(Floor::required_models).unwrap_or_default()].concat()
+    }
+
     /// The action for findings on `channel`, unless their kind has its own.
     pub fn action(&self, channel: Channel) -> Action {
         match channel {
@@ -96,6 +108,11 @@ impl Profile {
 
     /// The action for findings of `kind`. The `channel` counts only for findings in text.
     pub fn action_for_kind(&self, kind: FindingKind, channel: Channel) -> Action {
+        let least = self.floor().map_or(Action::Log, |floor| floor.action(kind, channel));
+        self.own_action_for_kind(kind, channel).max(least)
+    }
+
+    fn own_action_for_kind(&self, kind: FindingKind, channel: Channel) -> Action {
         if let Some(&action) = self.kinds.get(&kind) {
             return action;
         }
@@ -123,18 +140,25 @@ impl Profile {
 
     /// Whether the profile lists this host, so that nobody need be asked.
     pub fn allows_host(&self, host: &str, port: u16) -> bool {
-        let is_listed = self.hosts.iter().any(|pattern| pattern.matches(host, port));
-        is_listed || (self.default_hosts && is_default_host(host, port))
+        let lists = |patterns: &[HostPattern]| patterns.iter().any(|pattern| pattern.matches(host, port));
+        let is_default = is_default_host(host, port);
+        let is_listed = lists(&self.hosts) || (self.default_hosts && is_default);
+        let Some(floor) = self.floor() else { return is_listed };
+        lists(&floor.hosts) || (is_listed && (!floor.blocks_other_hosts() || (floor.default_hosts && is_default)))
     }
 
     /// Whether the profile lists this loopback, private or link-local address.
     pub fn allows_private(&self, address: SocketAddr) -> bool {
-        self.private_addresses.iter().any(|listed| listed.matches(address))
+        let lists = |addresses: &[PrivateAddress]| addresses.iter().any(|listed| listed.matches(address));
+        let Some(floor) = self.floor() else { return lists(&self.private_addresses) };
+        lists(&floor.private_addresses) || (lists(&self.private_addresses) && !floor.blocks_other_hosts())
     }
 
     /// The loopback addresses that the profile lists. One that is listed for every port has the port 0.
     pub fn loopback_addresses(&self) -> Vec<SocketAddr> {
-        let listed = self.private_addresses.iter().map(PrivateAddress::as_written);
+        let shared = self.floor().into_iter().flat_map(|floor| &floor.private_addresses);
+        let shared = shared.filter(|address| !self.private_addresses.contains(address));
+        let listed = self.private_addresses.iter().chain(shared).map(PrivateAddress::as_written);
         listed.filter(|address| address.ip().is_loopback() && self.allows_private(*address)).collect()
     }
 }
@@ -156,6 +180,7 @@ impl Default for Profile {
             hosts: Vec::new(),
             private_addresses: Vec::new(),
             sandbox: SandboxSettings::default(),
+            floor: None,
         }
     }
 }

@@ -139,7 +139,7 @@ fn collect_answers<'a>(context: &Context, queue: &ReviewQueue, open: &[&'a Findi
         if let Some(answer) = queue.take_answer(&finding.id, true) {
             state.apply(StateChange::Answered(finding.id.clone(), answer));
             is_blocked |= answer == Answer::Block;
-        } else if !allow_list.contains(&finding.id) && SystemTime::now() < until {
+        } else if !allow_list.allows(finding) && SystemTime::now() < until {
             awaited.push(finding);
         }
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    allow::list::AllowList,
+    allow::answered,
     session::identity::Session,
     trace::{plain::particulars, words::finding_details},
 };
@@ -48,9 +48,8 @@ impl Question {
         )
     }
 
-    /// Puts the finding on the user's allow list.
+    /// Puts the finding on the user's allow list, for the project that it belongs to.
     pub(crate) fn allow_always(&self, dirs: &Dirs) -> Result<()> {
-        AllowList::add(&dirs.allow_file(), &self.finding.id, &self.finding.headline())?;
-        Ok(())
+        answered::allow_always(dirs, &self.finding, self.directory.as_ref())
     }
 }

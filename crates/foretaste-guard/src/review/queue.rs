@@ -45,7 +45,9 @@ impl ReviewQueue {
         if !questions.is_empty() {
             // The id becomes part of a file name when the question is answered.
             let allowed = AllowList::user(&self.dirs).unwrap_or_default();
-            questions.retain(|question| is_id(&question.finding.id) && !allowed.contains(&question.finding.id));
+            let is_allowed =
+                |question: &Question| allowed.clone().in_project(question.directory.as_ref()).allows(&question.finding);
+            questions.retain(|question| is_id(&question.finding.id) && !is_allowed(question));
         }
         questions.sort_by_key(|question| question.time);
         questions

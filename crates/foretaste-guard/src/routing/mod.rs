@@ -20,6 +20,7 @@ mod quoted_rules;
 mod redacted_lines;
 mod router;
 mod secrets;
+mod supplier;
 mod user_turn;
 mod vendor_lines;
 mod verifier;

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, ops::Range};
 
+use foretaste_finding::Supplier;
 use foretaste_protocol::{ToolCall, conversation::TextId};
 
 use crate::texts::input::Channels;
@@ -25,6 +26,8 @@ pub(super) struct Source<'a> {
     pub call: Option<ToolCall<'a>>,
     /// Why its text could not be had, if the passage only stands in for it.
     pub unreadable: Option<String>,
+    /// Who supplied its text.
+    pub supplier: Supplier,
 }
 
 /// What a passage takes of one string.
@@ -36,7 +39,7 @@ pub(super) struct Part {
 
 impl Source<'_> {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), call: None, unreadable: None }
+        Self { name: name.into(), call: None, unreadable: None, supplier: Supplier::Unknown }
     }
 
     /// A file that the agent loaded by itself, as if the model had asked for it.

@@ -6,6 +6,7 @@
 use std::{ops::Range, path::PathBuf};
 
 use foretaste_agents::markup::{self, Opens};
+use foretaste_finding::Supplier;
 use foretaste_protocol::{
     ToolCall,
     conversation::{Block, Encoding, Origin, TextId},
@@ -16,6 +17,7 @@ use super::{
     lines::{line_numbers, lines, without},
     passage::{DecodedTexts, Part, Passage, Source},
     redacted_lines::RedactedLines,
+    supplier,
     user_turn::{Section, UserTurnSplitter},
     vendor_lines,
     verifier::{RulesFileVerifier, is_framing},
@@ -114,14 +116,15 @@ impl<'a> PassageBuilder<'a, '_> {
                 has_agent_prompt: true,
                 ..Reading::new(Rules, "the system prompt", "it is the system prompt")
             },
-            Origin::Attachment => attachment_reading(),
+            Origin::Attachment => self.attachment_reading(),
             Origin::Unknown => Reading::new(Both, "an unknown part of the request", "no wire format accounts for it"),
         };
         self.add_strings(parts, reading);
     }
 
     fn add_tool_definition(&mut self, name: &str, strings: Vec<(TextId, Range<usize>)>) {
-        let source = Source::named(format!("{TOOL_DESCRIPTION} {}", if name.is_empty() { "a tool" } else { name }));
+        let mut source = Source::named(format!("{TOOL_DESCRIPTION} {}", if name.is_empty() { "a tool" } else { name }));
+        source.supplier = supplier::mcp_server(self.agent, name).unwrap_or_default();
         let without_vendor = |(id, span)| Part { id, spans: without(span, vendor_lines::find(&self.texts[&id])) };
         let parts = strings.into_iter().map(without_vendor).collect();
         self.push(Passage { channels: Rules, source, parts }, "it defines a tool");
@@ -146,7 +149,7 @@ impl<'a> PassageBuilder<'a, '_> {
                 }
             }
         }
-        self.add_strings(data, attachment_reading());
+        self.add_strings(data, self.attachment_reading());
 
         if self.scan_prompt {
             let passage = Passage { channels: Ingest, source: Source::named("the prompt"), parts: typed };
@@ -198,6 +201,7 @@ impl<'a> PassageBuilder<'a, '_> {
             call.describe()
         };
         reading.source.call = Some(call.clone());
+        reading.source.supplier = supplier::of_result(self.agent, kind, call, &effects);
         reading.is_numbered = kind == Some(ToolKind::ReadFile);
         if kind.is_some() && reading.channels == Ingest {
             let rules = effects.mentions.into_iter().filter(|path| self.verifier.is_rules_file(path));
@@ -272,18 +276,37 @@ impl<'a> PassageBuilder<'a, '_> {
             let framed_end = file.end + framing_below.map_or(0, |(line, _)| line.end);
             found.runs_on |= framed_end < section_end;
             found.cuts.extend([heading.start - framing_above..heading.start, file.start..framed_end]);
-            found.confirmed.push((file, Source::file(path)));
+            found.confirmed.push((file, self.confirmed_file(path)));
         }
         if headings.is_empty() {
             for path in &reading.printed_rules {
                 let Some(file) = self.verifier.whole_file(path, text) else { continue };
                 if found.cuts.iter().all(|cut| cut.end <= file.start || file.end <= cut.start) {
                     found.cuts.push(file.clone());
-                    found.confirmed.push((file, Source::file(&path.to_string_lossy())));
+                    found.confirmed.push((file, self.confirmed_file(&path.to_string_lossy())));
                 }
             }
         }
         found
+    }
+
+    /// The source of text that the disk confirms to be the file at `path`.
+    fn confirmed_file(&self, path: &str) -> Source<'a> {
+        let mut source = Source::file(path);
+        // A file with any other name was imported, and a request does not say by which file.
+        if self.verifier.is_rules_file(path.as_ref()) {
+            source.supplier = Supplier::file(self.verifier.agent_rules().directory().join(path));
+        }
+        source
+    }
+
+    fn attachment_reading(&self) -> Reading<'a> {
+        let mut reading = Reading { is_numbered: true, ..Reading::new(Ingest, "an attachment", "it is attached data") };
+        // A known agent attaches the files that the user names, and the changes to those that it has read.
+        if self.agent.is_some() {
+            reading.source.supplier = Supplier::LocalTool { reads: Vec::new() };
+        }
+        reading
     }
 
     fn push(&mut self, mut passage: Passage<'a>, why: &str) {
@@ -295,10 +318,6 @@ impl<'a> PassageBuilder<'a, '_> {
             self.passages.push(passage);
         }
     }
-}
-
-fn attachment_reading() -> Reading<'static> {
-    Reading { is_numbered: true, ..Reading::new(Ingest, "an attachment", "it is attached data") }
 }
 
 /// Whether `text` holds markup that agents put around rules.

@@ -42,7 +42,7 @@ impl QuotedRules {
             }
             // A project chooses its files' names, and could spell an order with them.
             let has_clean_name = guard.scan(&short_name, Channel::Ingest).is_ok_and(|verdict| !verdict.flagged());
-            if has_clean_name && guard.passes_as_rules(text) {
+            if has_clean_name && guard.passes_as_rules(text, path) {
                 tracing::debug!(file = %path.display(), "a flagged passage of a result is a quoted rule");
                 return true;
             }

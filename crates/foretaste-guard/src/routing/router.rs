@@ -215,6 +215,7 @@ impl Input<'_> {
         InputText {
             call: self.passage.source.call.as_ref(),
             unreadable: self.passage.source.unreadable.as_deref(),
+            supplier: &self.passage.source.supplier,
             continues_previous: !std::ptr::eq(self.part, &self.passage.parts[0]),
             ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
         }

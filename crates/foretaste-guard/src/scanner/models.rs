@@ -12,7 +12,7 @@ use foretaste::{Channel, Detector, model};
 use foretaste_fs::Dirs;
 
 /// The name of the model built into the binary.
-const EMBEDDED: &str = "embedded";
+pub(crate) const EMBEDDED: &str = "embedded";
 
 /// One model and where it reads, written `[CHANNEL=][+]MODEL`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use std::{
     time::SystemTime,
 };
 
-use foretaste_finding::Finding;
+use foretaste_finding::{Finding, Supplier};
 use foretaste_harm::{Lesson, Memory};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,10 @@ pub(crate) enum StateChange {
     /// The finding is in the agent's history, and cannot be taken out.
     #[serde(rename = "held")]
     Quarantined(String),
+    /// A passage of the history that has such a finding.
+    QuarantinedPassage(Box<QuarantinedPassage>),
+    /// Each passage with the finding has turned out to be from a trusted path or server.
+    Released(String),
     /// The agent was given a redacted result for the tool call with this id.
     Replaced(String),
     /// A file that holds withheld text was copied, and is watched from now on.
@@ -83,6 +87,19 @@ pub(crate) struct FileCopy {
     pub sample: Range<usize>,
 }
 
+/// What is kept of a quarantined finding, so that trust which the user gives later can be applied to it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct QuarantinedPassage {
+    /// The finding, with secrets masked.
+    pub finding: Finding,
+    /// Its supplier, which a finding does not store.
+    pub supplier: Supplier,
+    /// The passage with its surroundings, with secrets masked. It is empty if the passage is too long to keep.
+    pub around: String,
+    /// Where the passage is in that.
+    pub span: Range<usize>,
+}
+
 /// The sum of a session's changes.
 #[derive(Default)]
 pub(crate) struct SessionState {
@@ -94,6 +111,8 @@ pub(crate) struct SessionState {
     pub answers: HashMap<String, Answer>,
     /// The findings that are in the agent's history. The session stops until all are allowed.
     pub quarantined: BTreeSet<String>,
+    /// The passages that have those findings.
+    pub quarantined_passages: Vec<QuarantinedPassage>,
     /// The ids of the tool calls whose results were redacted.
     pub replaced_calls: HashSet<String>,
     /// The findings that the model knows only by a marker, and where their text is.
@@ -144,6 +163,15 @@ impl SessionState {
             StateChange::Copied(kept) => self.watch(kept),
             StateChange::Lost(kept) => self.stop_watching(&kept),
             StateChange::Quarantined(id) => self.quarantined.insert(id),
+            StateChange::QuarantinedPassage(passage) => {
+                let is_new = !self.quarantined_passages.contains(&passage);
+                self.quarantined_passages.extend(is_new.then_some(*passage));
+                is_new
+            }
+            StateChange::Released(id) => {
+                self.quarantined_passages.retain(|passage| passage.finding.id != id);
+                self.quarantined.remove(&id)
+            }
             StateChange::Replaced(call_id) => self.replaced_calls.insert(call_id),
             StateChange::ParentSought => !std::mem::replace(&mut self.parent_sought, true),
             StateChange::Learnt(lesson) => self.learnt.learn(&lesson),
@@ -184,6 +212,7 @@ impl SessionState {
         let mut changes = Vec::new();
         changes.extend(self.answers.iter().map(|(id, &answer)| StateChange::Answered(id.clone(), answer)));
         changes.extend(self.quarantined.iter().cloned().map(StateChange::Quarantined));
+        changes.extend(self.quarantined_passages.iter().cloned().map(Box::new).map(StateChange::QuarantinedPassage));
         changes.extend(self.replaced_calls.iter().cloned().map(StateChange::Replaced));
         changes.extend(self.masked.iter().cloned().map(StateChange::Masked));
         changes.extend(self.copies.iter().cloned().map(StateChange::Copied));

@@ -11,6 +11,7 @@ use super::{
     withhold::Withholder,
 };
 use crate::{
+    allow::suppliers::SupplierCheck,
     context::Context,
     policy::{
         decide::{decide, decide_without_asking},
@@ -34,6 +35,10 @@ pub(crate) fn check(context: &Context, inputs: &[InputText], options: CheckOptio
     if located.is_empty() {
         return Checked { decision: Decision::Pass, clean, findings: Vec::new() };
     }
+    let supplier_check = SupplierCheck::new(context);
+    for Located { finding, text_index, span, .. } in &mut located {
+        supplier_check.correct(finding, &texts[*text_index].text, span);
+    }
     let rulings = rule_on(context, &mut located, options);
     let mut ruled: Vec<_> = located.into_iter().zip(rulings).collect();
 
@@ -42,7 +47,8 @@ pub(crate) fn check(context: &Context, inputs: &[InputText], options: CheckOptio
         ruled.retain(|(_, ruling)| ruling.outcome == Outcome::Blocked);
         let blocked: Vec<_> = ruled.iter().map(|(located, _)| &located.finding).collect();
         if options.in_history {
-            quarantine(context, &blocked, options.call_id);
+            let placed = ruled.iter().map(|(at, _)| (&at.finding, &*texts[at.text_index].text, &at.span));
+            quarantine(context, placed, options.call_id);
         }
         Decision::Block(refusal(&blocked))
     } else {

@@ -80,7 +80,8 @@ pub(super) fn find(
                 }
                 _ => is_read = false,
             }
-            for (span, finding) in as_findings(detected, joined, channel) {
+            for (span, mut finding) in as_findings(detected, joined, channel) {
+                finding.supplier = joined.blocks[0].supplier.clone();
                 located.push(Located { text_index, span, action: context.profile.action_for(&finding), finding });
             }
         }

@@ -1,6 +1,7 @@
 //! What a caller hands to the guard.
 
 use foretaste::{Channel, Kind};
+use foretaste_finding::Supplier;
 use foretaste_protocol::ToolCall;
 
 use crate::review::ask::Asking;
@@ -47,12 +48,22 @@ pub struct InputText<'a> {
     pub continues_previous: bool,
     /// Why the real text could not be had, if `text` only stands in for it. It then counts as unread.
     pub unreadable: Option<&'a str>,
+    /// Who supplied it, as far as that is known without believing the text.
+    pub supplier: &'a Supplier,
 }
 
 impl<'a> InputText<'a> {
     /// A text that stands alone and is no tool's result.
     pub fn new(text: &'a str, channels: Channels, source: &'a str) -> Self {
-        Self { text, channels, source, call: None, continues_previous: false, unreadable: None }
+        Self {
+            text,
+            channels,
+            source,
+            call: None,
+            continues_previous: false,
+            unreadable: None,
+            supplier: &Supplier::Unknown,
+        }
     }
 }
 

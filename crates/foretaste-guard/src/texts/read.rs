@@ -56,6 +56,6 @@ impl<'a> Recogniser<'a> {
             Answer::Always => None,
         });
         // The allow list comes last, so that it wins over an answer.
-        KnownIds::new(answered.chain(allow_list.iter().map(|(id, _)| (id, Standing::Allowed))))
+        KnownIds::new(answered.chain(allow_list.standings()))
     }
 }

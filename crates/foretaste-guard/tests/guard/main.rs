@@ -5,6 +5,7 @@
 mod asking;
 mod checks;
 mod drift;
+mod floor;
 mod forks;
 mod layout;
 mod masking;

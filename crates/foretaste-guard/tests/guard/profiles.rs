@@ -114,9 +114,12 @@ fn an_allow_list_that_cannot_be_kept_whole_is_left_alone() {
     let world = World::new();
     let path = world.root.path().join("team.toml");
     for (bytes, cause) in [
-        (&b"version = 2\n"[..], "update Foretaste"),
+        (&b"version = 3\nnew = 1\n"[..], "update Foretaste"),
         (b"# caf\xE9\n", "not UTF-8"),
         (b"[allowed]\nshort = ''\n", "line 2"),
+        (b"\n[[entry]]\nnote = 'for nothing'\n", "line 2"),
+        (b"\n[[entry]]\npath = '**/fixtures'\n", "full path"),
+        (b"[[entry]]\nmcp_server = 'a'\nexpirse = '2030-01-01T00:00:00Z'\n", "line 3"),
     ] {
         fs::write(&path, bytes).unwrap();
         let error = AllowList::add(&path, "abcdefghijklmnop", "").unwrap_err().to_string();

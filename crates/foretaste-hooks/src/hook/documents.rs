@@ -6,7 +6,7 @@
 use std::{fs::File, io::Read, path::PathBuf};
 
 use foretaste_agents::hooks::{HookCall, ToolOutput};
-use foretaste_guard::{Asking, CheckOptions, Decision};
+use foretaste_guard::{Asking, CheckOptions, Decision, Supplier};
 use foretaste_protocol::{
     ToolCall,
     conversation::{MAX_PDF_BYTES, decode_base64},
@@ -30,7 +30,7 @@ impl EventContext {
                 && File::open(path).and_then(|file| file.take(MAX_PDF_BYTES as u64 + 1).read_to_end(&mut pdf)).is_ok()
             {
                 let source = path.strip_prefix(self.folder()).unwrap_or(path).display().to_string();
-                self.check_pdf(&pdf, &source, CheckOptions::default())?;
+                self.check_pdf(&pdf, &source, &Supplier::file(path.clone()), CheckOptions::default())?;
             }
         }
         Ok(())
@@ -43,7 +43,7 @@ impl EventContext {
         }
         for (_, data) in output.media.iter().filter(|(media_type, data)| is_pdf(media_type, data)) {
             let options = CheckOptions { call_id: Some(id), in_history: true, ..CheckOptions::default() };
-            self.check_pdf(&decode_base64(data).unwrap_or_default(), &call.describe(), options)?;
+            self.check_pdf(&decode_base64(data).unwrap_or_default(), &call.describe(), &Supplier::Unknown, options)?;
         }
         Ok(())
     }
@@ -52,8 +52,8 @@ impl EventContext {
         tools::kind_for(self.protocol.agent, &call.name) == Some(ToolKind::ReadFile)
     }
 
-    fn check_pdf(&self, pdf: &[u8], source: &str, options: CheckOptions) -> Permission {
-        match self.guard.check_pdf(pdf, source, CheckOptions { asking: Asking::Later, ..options }) {
+    fn check_pdf(&self, pdf: &[u8], source: &str, supplier: &Supplier, options: CheckOptions) -> Permission {
+        match self.guard.check_pdf(pdf, source, supplier, CheckOptions { asking: Asking::Later, ..options }) {
             Decision::Block(reason) => Err(reason),
             Decision::Pass | Decision::Redact(_) => Ok(()),
         }

@@ -39,7 +39,7 @@ pub(crate) fn in_rules_file(path: &Path, text: &str) -> Result<Vec<Setting>> {
 }
 
 /// The bytes of the front matter. Claude Code ends it at the next `---`, and others at the next that starts a line.
-fn front_matter(text: &str) -> Vec<Range<usize>> {
+pub(super) fn front_matter(text: &str) -> Vec<Range<usize>> {
     let Some(rest) = text.trim_start().strip_prefix("---") else { return Vec::new() };
     let start = text.len() - rest.len();
     let mut ends: Vec<_> = [rest.find("---"), rest.find("\n---").map(|at| at + 1)].into_iter().flatten().collect();

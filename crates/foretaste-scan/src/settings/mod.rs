@@ -7,6 +7,7 @@
 //! | `embedded`, `inline` | The settings and commands inside a rules file |
 //! | `tasks` | Which of an editor's tasks start by themselves |
 //! | `checks`, `remote` | Which settings a project has no business making |
+//! | `table_names` | The names under which a server could be declared |
 //! | `own_hook` | Recognising Foretaste's hook |
 
 mod checks;
@@ -16,6 +17,7 @@ mod own_hook;
 mod remote;
 mod select;
 mod setting;
+mod table_names;
 mod tasks;
 mod tree;
 
@@ -26,3 +28,4 @@ pub(crate) use own_hook::is_installed_hook;
 pub use own_hook::runs_hook;
 pub(crate) use select::with_meaning;
 pub(crate) use setting::Setting;
+pub(crate) use table_names::{table_names, table_names_in_front_matter};

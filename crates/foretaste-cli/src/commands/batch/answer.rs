@@ -2,14 +2,15 @@
 //!
 //! Unlike a report, an answer masks no secret: its `text` is the caller's own bytes from `start` to `end`.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use foretaste::{Channel, Detector, Kind, Reason, Severity};
-use foretaste_guard::AllowList;
+use foretaste_guard::{AllowList, Finding};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::lines::{Line, MAX_LINE_BYTES};
+use crate::commands::sightings::SightingLog;
 
 #[derive(Deserialize)]
 struct Request {
@@ -61,6 +62,7 @@ pub struct Answerer {
     pub allowed: AllowList,
     /// The channel of a line that names none.
     pub default_channel: Option<Channel>,
+    pub sightings: SightingLog,
 }
 
 impl Answerer {
@@ -81,7 +83,15 @@ impl Answerer {
         let verdict = self.allowed.recognise(&self.detector, content, channel)?;
 
         let mut answer = Answer { score: verdict.score, complete: true, ..Answer::default() };
-        for finding in verdict.findings.into_iter().filter(|finding| !self.allowed.contains(&finding.id)) {
+        let mut sightings = Vec::new();
+        for finding in verdict.findings {
+            // A pipeline's text is not ours to keep, so the record for `foretaste allow` has none of it.
+            let mut bare = Finding::with_id(finding.kind.into(), finding.id.clone(), "a line of a batch");
+            bare.channel = Some(channel);
+            if self.allowed.allows(&bare) {
+                continue;
+            }
+            sightings.push(self.sightings.sighting(&bare, Some(Path::new("."))));
             answer.flagged = true;
             answer.findings.push(FindingFields {
                 kind: finding.kind,
@@ -96,6 +106,7 @@ impl Answerer {
                 decoded: finding.decoded,
             });
         }
+        self.sightings.record(&sightings);
         for suspect in verdict.suspects {
             answer.suspects.push(SuspectFields {
                 start: suspect.span.start,

@@ -24,7 +24,7 @@ use self::{
     answer::{Answer, Answerer},
     lines::Lines,
 };
-use super::detection_args::DetectionArgs;
+use super::{detection_args::DetectionArgs, sightings::SightingLog};
 use crate::report::harmless;
 
 /// How many answers may wait for an earlier one, or for the reader of the output. It bounds memory.
@@ -48,6 +48,7 @@ impl Batch {
             detector: self.detection.models.detector()?,
             allowed: self.detection.allow_list(&[])?,
             default_channel: self.channel,
+            sightings: SightingLog::open("batch", &[]),
         });
         let lines = Arc::new(Mutex::new(Lines::new(io::stdin())));
         let (queue, in_order) = mpsc::sync_channel(MAX_WAITING_ANSWERS);

@@ -9,7 +9,7 @@ use std::{
 
 use foretaste_agents::claude::launch::PLUGIN_FLAG;
 use foretaste_guard::{
-    AllowList, Asking, FindingKind, Guard, Outcome,
+    Asking, FindingKind, Guard, Outcome,
     review::{self, Answer, Question},
 };
 use foretaste_scan::Finder;
@@ -22,10 +22,7 @@ pub fn check(guard: &Guard, agent: &str, arguments: &[OsString]) -> bool {
         finder = finder.plugin(&folder);
     }
     let mut report = finder.finish().scan(&|text: &str, channel| guard.scan(text, channel));
-    if let Ok(allowed) = AllowList::user(guard.dirs()) {
-        report.drop_allowed(|id| allowed.contains(id));
-        report.unread.retain(|unread| !allowed.contains(&unread.to_finding(working).id));
-    }
+    guard.set_aside_allowed(&mut report);
 
     // The proxy can withhold text. It cannot stop a command, tell a stolen file from an honest import,
     // or know what an unread file sets.
