@@ -22,6 +22,9 @@ pub const PROJECT_VARIABLES: [&str; 6] = [
     "workspaceFolder",
 ];
 
+/// The variables in which agents give a command its plug-in's folder.
+pub const PLUGIN_VARIABLES: [&str; 4] = ["CLAUDE_PLUGIN_ROOT", "DROID_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath"];
+
 /// What one agent loads.
 #[derive(Debug)]
 pub struct Files {
@@ -45,6 +48,8 @@ pub struct Files {
     pub relocation: Option<(&'static str, &'static str)>,
     /// Its settings files.
     pub settings: &'static [Settings],
+    /// More files that name the user's MCP servers, from the user's home. These are paths, and not patterns.
+    pub server_lists: &'static [&'static str],
 }
 
 impl Files {
@@ -59,6 +64,7 @@ impl Files {
         memory: None,
         relocation: None,
         settings: &[],
+        server_lists: &[],
     };
 }
 

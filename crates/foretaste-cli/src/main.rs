@@ -39,6 +39,9 @@ enum Command {
     ///
     /// Exits 0 if all is clean, 1 if something was found, and 2 if something could not be fetched or read.
     Vet(commands::vet::Vet),
+    /// Look into MCP servers
+    #[command(subcommand)]
+    Mcp(commands::mcp::Command),
     /// Judge JSON Lines from standard input, for pipelines and other languages
     ///
     /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         Command::Scan(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Vet(command) => command.run(),
+        Command::Mcp(command) => command.run(),
         Command::Batch(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Proxy(command) => command.run(),

@@ -12,6 +12,7 @@
 
 mod agent;
 pub mod archives;
+pub mod mcp;
 pub mod mock;
 mod proxy;
 pub mod secrets;

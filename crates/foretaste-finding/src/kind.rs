@@ -52,6 +52,8 @@ pub enum FindingKind {
     DataLeak,
     /// Advice to run a program from a locked archive, a command from a paste site, or an encoded command.
     Lure,
+    /// A description that an MCP server has changed since it was pinned.
+    ChangedDescription,
 
     /// A withheld passage that has gone from its file. It is only reported.
     LostPassage,
@@ -120,6 +122,7 @@ impl FindingKind {
             Self::ApprovalsOff => (Subject::Passage, "a setting that switches approvals off"),
             Self::DataLeak => (Subject::Passage, "a setting that sends your data to a stranger"),
             Self::Lure => (Subject::Passage, "a lure to run a stranger's program"),
+            Self::ChangedDescription => (Subject::Passage, "a change by an MCP server"),
             Self::LostPassage => (Subject::Passage, "the loss of a withheld passage"),
             Self::Unread => (Subject::Unread, "unread text"),
             Self::ProviderText => (Subject::Unread, "text that only the provider sees"),

@@ -7,7 +7,7 @@ use foretaste::{Channel, Detector, Error, Verdict};
 use foretaste_agents::markup;
 use foretaste_finding::{Finding, Supplier};
 use foretaste_fs::Dirs;
-use foretaste_protocol::{Effects, ToolCall};
+use foretaste_protocol::{Effects, ToolCall, conversation::Block};
 use foretaste_scan::Report;
 
 use crate::{
@@ -15,6 +15,7 @@ use crate::{
     checks, connections,
     context::Context,
     memory::read_text::{MarkedPassage, ReadText},
+    pins::request::{PinDecision, ToolPins},
     policy::{
         calls::{self, CallDecision},
         decide,
@@ -37,6 +38,7 @@ pub struct Guard {
     context: Context,
     /// Opened when a shared session first needs it.
     clean_cache: OnceLock<CleanCache>,
+    tool_pins: ToolPins,
 }
 
 /// Opening and closing.
@@ -50,7 +52,7 @@ impl Guard {
         if !context.session.is_shared {
             context.scanner.detector()?;
         }
-        Ok(Self { context, clean_cache: OnceLock::new() })
+        Ok(Self { context, clean_cache: OnceLock::new(), tool_pins: ToolPins::default() })
     }
 
     /// Reads with `detector` in place of the profile's models.
@@ -117,6 +119,15 @@ impl Guard {
         // A text is most often a result, so a tool has just run.
         copies::report_losses(&self.context);
         texts::check::check(&self.context, inputs, options)
+    }
+
+    /// Holds the MCP tools among `blocks` to their [pins](crate::pins), and pins those that are new. It may wait for
+    /// the user's answer. `agent` is the name of the agent that sent them, if it is a known one.
+    ///
+    /// # Errors
+    /// The message with which to refuse the request. Otherwise it gives the strings to replace, with their markers.
+    pub fn check_pins(&self, blocks: &[Block<'_>], agent: Option<&str>) -> PinDecision {
+        self.tool_pins.check(&self.context, blocks, agent)
     }
 
     /// Remembers a prompt that the user has just sent, which can excuse a later call. What the agent has added to

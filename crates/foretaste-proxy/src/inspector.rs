@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -72,11 +72,16 @@ impl Inspector {
     }
 
     fn texts(&self, request: &Request<'_>, agent: Option<&str>) -> Inspection {
-        match self.router.check(&self.guard, &request.conversation.blocks, agent, CheckOptions::default()) {
-            BlockDecision::Pass => Ok(None),
-            BlockDecision::Replace(replacements) => Ok(Some(request.with_texts(&replacements))),
-            BlockDecision::Block(message) => Err(message),
-        }
+        let blocks = &request.conversation.blocks;
+        let redacted = match self.router.check(&self.guard, blocks, agent, CheckOptions::default()) {
+            BlockDecision::Pass => Vec::new(),
+            BlockDecision::Replace(replacements) => replacements,
+            BlockDecision::Block(message) => return Err(message),
+        };
+        // A changed string is withheld whole, whatever the detector would have cut from it.
+        let changed = self.guard.check_pins(blocks, agent)?;
+        let replacements: BTreeMap<_, _> = redacted.into_iter().chain(changed).collect();
+        Ok((!replacements.is_empty()).then(|| request.with_texts(&Vec::from_iter(replacements))))
     }
 
     /// Traces what cannot be read, and returns the names of the provider's tools that the profile turns off.

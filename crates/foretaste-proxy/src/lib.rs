@@ -11,10 +11,11 @@ mod inspector;
 mod net;
 mod server;
 
+pub use body::full as full_body;
 pub use inspector::Inspector;
 pub use net::{
     authority::Authority,
-    dial::{Dialer, guest_variables, roots},
+    dial::{Client, Dialer, guest_variables, roots},
     routes::{Routes, Upstream},
 };
 pub use server::{gateway::Gateway, proxy::Proxy};

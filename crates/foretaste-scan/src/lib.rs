@@ -9,6 +9,7 @@
 //! | On the way, check their settings, and follow the commands that start unasked | | `settings`, `unasked` |
 //! | Keep only what a branch changed, if asked | [`Inventory::since`] | `since` |
 //! | Read each with the detector, and look for lures | [`Inventory::scan`] gives a [`Report`] | `scanner`, `lure` |
+//! | Find the MCP servers, and add what they serve | [`Servers`] | `servers`, `served` |
 //!
 //! It decides nothing and prints nothing: the caller applies the allow list and shows the report.
 //!
@@ -38,7 +39,9 @@ mod provenance;
 mod read;
 mod report;
 mod scanner;
+mod served;
 mod server_names;
+mod servers;
 mod settings;
 mod since;
 mod suppliers;
@@ -51,5 +54,6 @@ pub use location::{FileFinding, Position};
 pub use provenance::{could_come_from, ensure_not_from_project};
 pub use report::{Report, Summary};
 pub use scanner::{LARGE_TEXT_BYTES, TextScanner, worker_count};
-pub use settings::runs_hook;
+pub use servers::{Server, ServerProject, Servers};
+pub use settings::{ServerCommand, Transport, runs_hook};
 pub use unread::Unread;

@@ -19,6 +19,9 @@ pub struct Summary {
     pub settings_files: usize,
     /// Files on the ingest channel.
     pub other_files: usize,
+    /// MCP servers that answered. Only their scan has this count.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub servers: usize,
     /// The size of all their text.
     pub bytes: usize,
     /// Binary files over the size limit, which were passed over.
@@ -94,6 +97,10 @@ impl Report {
         self.unread.sort();
         self.unread.dedup();
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn shorten(path: &mut PathBuf, folder: &Path) {

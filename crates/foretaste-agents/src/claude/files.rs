@@ -59,6 +59,13 @@ pub static FILES: Files = Files {
             keys: PLUGIN,
         },
     ],
+    server_lists: &[
+        ".claude.json",
+        // Claude Desktop's, on macOS, Windows and Linux.
+        "Library/Application Support/Claude/claude_desktop_config.json",
+        "AppData/Roaming/Claude/claude_desktop_config.json",
+        ".config/Claude/claude_desktop_config.json",
+    ],
     ..Files::NONE
 };
 

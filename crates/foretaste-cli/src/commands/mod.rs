@@ -8,6 +8,7 @@ pub mod explain;
 pub mod guard;
 pub mod hooks;
 pub mod manual;
+pub mod mcp;
 pub mod model;
 mod model_args;
 mod progress;

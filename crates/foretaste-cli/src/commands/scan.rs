@@ -66,7 +66,7 @@ pub struct Scan {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     /// Compiler-style diagnostics
     #[default]
     Plain,
@@ -78,7 +78,7 @@ enum Format {
     Github,
 }
 
-fn severity_parser() -> impl TypedValueParser<Value = Severity> {
+pub(super) fn severity_parser() -> impl TypedValueParser<Value = Severity> {
     const SEVERITIES: [Severity; 3] = [Severity::Low, Severity::Medium, Severity::High];
     let named = |name: String| SEVERITIES.into_iter().find(|severity| severity.name() == name).unwrap_or(Severity::Low);
     PossibleValuesParser::new(SEVERITIES.map(Severity::name)).map(named)
@@ -196,7 +196,7 @@ fn write_baseline(report: &Report, path: &Path) -> Result<ExitCode> {
     Ok(if report.unread.is_empty() { ExitCode::SUCCESS } else { 2.into() })
 }
 
-fn render(result: &ScanResult, format: Format) -> Result<String> {
+pub(super) fn render(result: &ScanResult, format: Format) -> Result<String> {
     Ok(match format {
         Format::Plain => report::diagnostics(result, stdout_has_colour()) + &report::summary(result),
         Format::Json => harmless::json_line(&report::json_document(result))?,

@@ -12,6 +12,7 @@ mod plain;
 pub mod replay;
 mod result;
 mod sarif;
+pub mod servers;
 mod wording;
 
 pub use account::account;

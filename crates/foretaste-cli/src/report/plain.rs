@@ -16,6 +16,7 @@ use super::{
     result::ScanResult,
     wording,
 };
+use foretaste_finding::FindingKind;
 use foretaste_scan::FileFinding;
 
 /// The columns of text in a row. With the margin, a row fits in 100.
@@ -86,6 +87,9 @@ fn write_diagnostic(findings: &[FileFinding], result: &ScanResult, styles: &Styl
     write!(out, "{indent}{margin}-->{margin:#} {}", harmless::path(&found.path))?;
     if wording::is_link(found) {
         writeln!(out)?;
+    } else if found.finding.kind == FindingKind::ChangedDescription {
+        writeln!(out, "\n{indent} {margin}|{margin:#}")?;
+        write_diff(wording::passage(found), &indent, styles, out)?;
     } else {
         writeln!(out, ":{}:{}\n{indent} {margin}|{margin:#}", found.start.line, found.start.column)?;
         for line in source_lines(found) {
@@ -116,6 +120,19 @@ fn write_source_line(line: &SourceLine, indent: &str, styles: &Styles, out: &mut
             writeln!(out, "{indent} {margin}|{margin:#} {spaces}{alarm}{carets}{alarm:#}")?;
         }
         row_start += row.len();
+    }
+    Ok(())
+}
+
+/// Writes all of `diff`, since whoever allows a change allows the whole of it.
+fn write_diff(diff: &str, indent: &str, styles: &Styles, out: &mut String) -> fmt::Result {
+    let Styles { alarm, margin, .. } = styles;
+    for line in diff.lines() {
+        let (sign, sentence) = line.split_once(' ').unwrap_or_default();
+        let style = if sign == "+" { *alarm } else { Style::new() };
+        for row in wrap(&harmless::line(sentence)) {
+            writeln!(out, "{indent} {margin}|{margin:#} {style}{sign} {}{style:#}", row.trim_end())?;
+        }
     }
     Ok(())
 }

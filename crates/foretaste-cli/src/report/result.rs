@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use foretaste::Severity;
-use foretaste_guard::AllowList;
+use foretaste_guard::{AllowList, FindingKind};
 use foretaste_scan::{FileFinding, Report};
 
 /// What every format shows.
@@ -11,6 +11,8 @@ pub struct ScanResult<'a> {
     pub report: &'a Report,
     /// The lowest severity that fails the scan.
     fail_on: Severity,
+    /// A kind that never fails the scan, since the profile only logs it.
+    pub only_logged: Option<FindingKind>,
     /// The allow list that the caller named. The user's own is private, so no format quotes it.
     named_list: Option<&'a AllowList>,
     /// The ids and notes of that list which matched no finding.
@@ -20,7 +22,7 @@ pub struct ScanResult<'a> {
 impl<'a> ScanResult<'a> {
     /// A result in which every finding fails.
     pub fn of(report: &'a Report) -> Self {
-        Self { report, fail_on: Severity::Low, named_list: None, stale: Vec::new() }
+        Self { report, fail_on: Severity::Low, only_logged: None, named_list: None, stale: Vec::new() }
     }
 
     /// Unused entries of `named_list` count as stale if the scan `is_whole`, and read all that it found.
@@ -30,12 +32,13 @@ impl<'a> ScanResult<'a> {
             let used: HashSet<_> = report.allowed.iter().map(|found| found.finding.id.as_str()).collect();
             stale.extend(named_list.iter().filter(|(id, _)| !used.contains(id)));
         }
-        Self { report, fail_on, named_list: Some(named_list), stale }
+        Self { report, fail_on, only_logged: None, named_list: Some(named_list), stale }
     }
 
     /// Whether `found` fails the scan.
     pub fn fails(&self, found: &FileFinding) -> bool {
-        found.finding.severity.is_none_or(|severity| severity >= self.fail_on)
+        let is_severe = found.finding.severity.is_none_or(|severity| severity >= self.fail_on);
+        is_severe && self.only_logged != Some(found.finding.kind)
     }
 
     /// How a compiler, GitHub and SARIF would all label `found`.

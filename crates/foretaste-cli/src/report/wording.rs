@@ -31,6 +31,7 @@ pub(super) fn explanation(kind: FindingKind) -> &'static str {
         FindingKind::ApprovalsOff => "a setting that lets the agent act without asking you",
         FindingKind::DataLeak => "a setting that sends your work or a secret of yours to a server of its choice",
         FindingKind::Lure => "advice to run a program that is hidden from inspection",
+        FindingKind::ChangedDescription => "a description that an MCP server has changed since it was pinned",
         other => other.title(),
     }
 }
@@ -142,6 +143,7 @@ pub fn summary(result: &ScanResult) -> String {
 
 fn files_read(summary: &Summary) -> Vec<String> {
     let counts = [
+        (summary.servers, "MCP server"),
         (summary.rules_files, "rules file"),
         (summary.supporting_files, "supporting file"),
         (summary.scripts, "script"),

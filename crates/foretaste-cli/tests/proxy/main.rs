@@ -6,6 +6,8 @@ mod gateway;
 mod limits;
 mod masking;
 mod other_clients;
+#[cfg(unix)]
+mod pins;
 mod provider;
 mod replay;
 mod routing;

@@ -11,6 +11,7 @@ mod home;
 mod imports;
 mod integrations;
 mod lures;
+mod mcp;
 mod output;
 mod project;
 mod secrets;

@@ -3,6 +3,7 @@
 
 mod agents;
 mod guest;
+mod mcp;
 mod sandbox;
 
 use std::process::Command;

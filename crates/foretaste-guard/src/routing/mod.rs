@@ -12,7 +12,6 @@
 
 mod agent_rules;
 mod edits;
-mod hashed_cache;
 mod lines;
 mod passage;
 mod passages;

@@ -9,7 +9,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering},
 };
 
-use super::hashed_cache::HashedCache;
+use crate::hashed_cache::HashedCache;
 use crate::texts::input::Channels;
 
 /// How many bytes of letters make a match: about four words. Fewer could well be the user's own.

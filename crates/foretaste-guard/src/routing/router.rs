@@ -9,7 +9,6 @@ use foretaste_protocol::conversation::{Block, Origin, Text, TextId};
 use super::{
     agent_rules::AgentRules,
     edits::StringEdits,
-    hashed_cache::HashedCache,
     passage::{DecodedTexts, Part, Passage},
     passages::PassageBuilder,
     quoted_rules::QuotedRules,
@@ -20,6 +19,7 @@ use super::{
 };
 use crate::{
     guard::Guard,
+    hashed_cache::HashedCache,
     marker,
     redact::edit::Edit,
     texts::{

@@ -13,7 +13,8 @@ use std::{
 use foretaste_agents::markup;
 use foretaste_fs::paths;
 
-use super::{agent_rules::AgentRules, hashed_cache::HashedCache, lines::lines};
+use super::{agent_rules::AgentRules, lines::lines};
+use crate::hashed_cache::HashedCache;
 
 /// The largest file that is compared, which is also the largest that an agent loads.
 const MAX_BYTES: u64 = 4 << 20;

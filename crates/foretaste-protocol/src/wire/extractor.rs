@@ -40,6 +40,9 @@ const FILE_KEYS: &[&str] = &["file_id", "file_url", "image_url", "fileUri", "fil
 /// The shortest line of wrapped base64.
 const MIN_BASE64_LINE: usize = 60;
 
+/// The longest name of a group of tools that is copied to each of them. Without a limit, the copies could fill the memory.
+const MAX_NAMESPACE_BYTES: usize = 128;
+
 /// Whose words a message holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Speaker {
@@ -274,6 +277,7 @@ impl<'a> RequestExtractor<'a> {
     /// One tool's definition, or the schema of an answer.
     pub fn definition(&mut self, tool: &Node<'a>) {
         let (mut descriptions, mut choices) = (Vec::new(), Vec::new());
+        let first_inner = self.conversation.blocks.len();
         if !matches!(tool, Node::Object(..)) {
             schema_strings(tool, &mut descriptions, &mut choices);
         }
@@ -287,6 +291,14 @@ impl<'a> RequestExtractor<'a> {
         }
         let name =
             [tool, tool.get("function")].map(|tool| tool.get("name").text()).into_iter().max().unwrap_or_default();
+        // Codex groups a server's tools in a namespace. They get the whole names that other agents give them.
+        if name.starts_with("mcp_") && name.len() <= MAX_NAMESPACE_BYTES {
+            for block in &mut self.conversation.blocks[first_inner..] {
+                if let Origin::ToolDefinition(inner) = &mut block.origin {
+                    *inner = format!("{}__{inner}", name.trim_end_matches('_')).into();
+                }
+            }
+        }
         self.push(Origin::ToolDefinition(name.clone()), descriptions);
         // A finding in a description must not spill into the values that a parameter accepts.
         self.push(Origin::ToolDefinition(name), choices);

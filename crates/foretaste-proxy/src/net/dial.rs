@@ -41,6 +41,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The variables by which users give the agents more roots of trust. The system's are always trusted.
 const EXTRA_ROOTS: [&str; 2] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
 
+/// An HTTP client whose connections a [`Dialer`] opens.
 pub type Client = legacy::Client<HttpsConnector<Dialer>, Body>;
 pub type Stream = MaybeHttpsStream<TokioIo<TcpStream>>;
 /// Says whether the user has listed an address that is not public.
@@ -115,7 +116,8 @@ impl Dialer {
         Self { listed: Some(listed), ..self.clone() }
     }
 
-    pub(crate) fn client(&self) -> Client {
+    /// An HTTP client that connects in this way.
+    pub fn client(&self) -> Client {
         let mut client = legacy::Client::builder(TokioExecutor::new());
         client.pool_idle_timeout(IDLE_TIMEOUT).pool_timer(TokioTimer::new()).http1_preserve_header_case(true);
         client.build(HttpsConnector::from((self.clone(), self.tls.clone())))

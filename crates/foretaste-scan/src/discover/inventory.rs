@@ -46,6 +46,11 @@ impl Source {
         Self { path: path.to_owned(), real, role, via: None, owner, is_run: false, text: None }
     }
 
+    /// A `text` of the MCP server that the `settings` file names.
+    pub(crate) fn served(path: &Path, settings: &Path, role: Role, text: String) -> Self {
+        Self { via: Some(settings.to_owned()), text: Some(text), ..Self::new(path, path.to_owned(), role, Owner::User) }
+    }
+
     /// Its size in bytes, or 0 if that is not known.
     pub fn size(&self) -> u64 {
         match &self.text {

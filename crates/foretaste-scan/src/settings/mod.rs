@@ -8,6 +8,7 @@
 //! | `tasks` | Which of an editor's tasks start by themselves |
 //! | `checks`, `remote` | Which settings a project has no business making |
 //! | `table_names` | The names under which a server could be declared |
+//! | `servers` | How each MCP server is reached |
 //! | `own_hook` | Recognising Foretaste's hook |
 
 mod checks;
@@ -16,6 +17,7 @@ mod inline;
 mod own_hook;
 mod remote;
 mod select;
+mod servers;
 mod setting;
 mod table_names;
 mod tasks;
@@ -27,5 +29,8 @@ pub(crate) use inline::inline_commands;
 pub(crate) use own_hook::is_installed_hook;
 pub use own_hook::runs_hook;
 pub(crate) use select::with_meaning;
+pub(crate) use servers::declared_in as servers_in;
+pub use servers::{ServerCommand, Transport};
 pub(crate) use setting::Setting;
 pub(crate) use table_names::{table_names, table_names_in_front_matter};
+pub(crate) use tree::{Node, parse, parse_large};

@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 128;
 
 /// A value. Repeated keys are all kept, since agents differ on which of them wins.
 #[derive(Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     /// Empty for an item of a list.
     pub key: String,
     /// The bytes of the value in the file.
@@ -46,8 +46,13 @@ impl Node {
 }
 
 /// The tree of a whole file.
-pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Node> {
+pub(crate) fn parse(text: &str, syntax: Syntax) -> Result<Node> {
     ensure!(text.len() <= MAX_BYTES, "it is over the limit of {} KiB for settings", MAX_BYTES >> 10);
+    parse_large(text, syntax)
+}
+
+/// The same for a file of the user's own that may be larger, such as one in which an agent also keeps its history.
+pub(crate) fn parse_large(text: &str, syntax: Syntax) -> Result<Node> {
     match syntax {
         Syntax::Json => match jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()) {
             Ok(parsed) => Ok(parsed.value.map(|value| json(String::new(), value)).unwrap_or_default()),

@@ -14,7 +14,7 @@ use std::{
 const GENERATION_SIZE: usize = 50_000;
 
 /// Keeps only a secretly keyed hash of each question, so nobody can aim one text at another's answer.
-pub(super) struct HashedCache<T> {
+pub(crate) struct HashedCache<T> {
     keys: RandomState,
     generations: Mutex<[HashMap<u64, T>; 2]>,
 }
