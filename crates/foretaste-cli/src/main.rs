@@ -16,6 +16,9 @@ use crate::report::harmless;
 /// The exit status for an error. 1 means that something was found.
 const FAILURE: u8 = 2;
 
+/// The hidden subcommand by which a PDF is parsed in a process of its own.
+const PARSE_PDF: &str = "parse-pdf";
+
 /// An on-device guard for coding agents: finds rogue rules, hidden text and prompt injection.
 #[derive(Parser)]
 #[command(name = "foretaste", version)]
@@ -63,6 +66,8 @@ enum Command {
     Model(commands::model::Command),
     #[command(flatten)]
     Manual(commands::manual::Command),
+    #[command(name = PARSE_PDF, hide = true)]
+    ParsePdf,
 }
 
 fn main() -> ExitCode {
@@ -70,6 +75,7 @@ fn main() -> ExitCode {
     if cli.verbose {
         logging::enable();
     }
+    foretaste_extract::parse_pdfs_in_child(PARSE_PDF);
     let result = match cli.command {
         Command::Scan(command) => command.run(),
         Command::Explain(command) => command.run(),
@@ -82,6 +88,7 @@ fn main() -> ExitCode {
         Command::Guard(command) => command.run(),
         Command::Model(command) => command.run(),
         Command::Manual(command) => command.run(Cli::command()),
+        Command::ParsePdf => foretaste_extract::serve_pdf().map(|()| ExitCode::SUCCESS).map_err(Into::into),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has seen enough.

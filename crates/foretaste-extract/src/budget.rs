@@ -30,12 +30,14 @@ const MAX_DEPTH: usize = 8;
 const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 /// What is left for one file.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Budget {
     /// The bytes that it could unpack to at the start.
     allowance: usize,
     bytes_left: Cell<usize>,
     parts_left: Cell<usize>,
+    /// A child process counts afresh, and its parent ends it in time.
+    #[serde(skip, default = "new_deadline")]
     deadline: Instant,
 }
 
@@ -43,8 +45,7 @@ impl Budget {
     /// The budget for a file of `size` bytes.
     pub fn for_file(size: usize) -> Self {
         let allowance = size.saturating_mul(MAX_RATIO).clamp(MIN_ALLOWANCE_BYTES, MAX_FILE_BYTES);
-        let deadline = Instant::now() + TIME_LIMIT;
-        Self { allowance, bytes_left: allowance.into(), parts_left: MAX_PARTS.into(), deadline }
+        Self { allowance, bytes_left: allowance.into(), parts_left: MAX_PARTS.into(), deadline: new_deadline() }
     }
 
     pub fn bytes_left(&self) -> usize {
@@ -86,6 +87,10 @@ impl Budget {
             self.allowance >> 20
         ))
     }
+}
+
+fn new_deadline() -> Instant {
+    Instant::now() + TIME_LIMIT
 }
 
 pub(crate) fn too_slow() -> Failure {

@@ -38,4 +38,7 @@ pub use budget::MAX_FILE_BYTES;
 pub use extractor::{entries, extract, text_of_pdf};
 pub use format::{Format, HEAD_BYTES, TAIL_BYTES};
 pub use part::{Content, Failure, Part};
-pub use pdf::write::pdf_of_text;
+pub use pdf::{
+    child::{parse_pdfs_in_child, serve_pdf},
+    write::pdf_of_text,
+};

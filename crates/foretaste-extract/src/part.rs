@@ -24,7 +24,7 @@ pub enum Content<'a> {
 }
 
 /// Why something was not read. Each message is a clause, and may quote hostile text.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, thiserror::Error)]
 pub enum Failure {
     /// It is encrypted.
     #[error("it is locked with a password")]

@@ -133,6 +133,35 @@ fn a_bomb_a_locked_archive_and_a_broken_one_are_unread() {
     }
 }
 
+/// A PDF of 4 MiB in which each of 2,000 streams holds all the later ones, so that they come to 8 GiB.
+fn pdf_of_nested_objects() -> Vec<u8> {
+    const COUNT: usize = 2000;
+    let opening = |number: usize, length: usize| format!("{number:05} 0 obj <</Length {length:09}>>\nstream\n");
+    let (step, padding) = (opening(0, 0).len(), 4 << 20);
+    let mut pdf = "%PDF-1.4\n".to_owned();
+    let mut table = format!("xref\n1 {COUNT}\n");
+    for number in 1..=COUNT {
+        table += &format!("{:010} 00000 n \n", pdf.len());
+        pdf += &opening(number, (COUNT - number) * step + padding);
+    }
+    pdf += &("x".repeat(padding) + "\nendstream endobj\n");
+    format!("{pdf}{table}trailer <</Size {} /Root 1 0 R>>\nstartxref\n{}\n%%EOF\n", COUNT + 1, pdf.len()).into()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_pdf_whose_objects_lie_inside_one_another_is_held_to_the_limit_on_memory() {
+    let project = Project::new();
+    project.write("nested.pdf", pdf_of_nested_objects());
+    // Should the limit fail, this cap of 3 GiB spares the machine.
+    let mut command = project.program("sh");
+    command.args(["-c", "ulimit -d 3145728 && exec \"$0\" scan nested.pdf", env!("CARGO_BIN_EXE_foretaste")]);
+    let run = finish(&mut command, b"");
+    // On a busy machine, the time runs out first.
+    let is_over_a_limit = run.out.contains("it takes over 1024 MiB of memory") || run.out.contains("over 20 seconds");
+    assert!(run.code == 2 && is_over_a_limit, "{}{}", run.out, run.err);
+}
+
 #[test]
 fn a_locked_archive_in_a_skill_is_a_finding_of_its_own() {
     let project = with_skill();

@@ -3,6 +3,8 @@
 use std::{
     collections::HashMap,
     fs,
+    io::Write,
+    process::Stdio,
     sync::{Arc, Mutex},
 };
 
@@ -150,6 +152,40 @@ fn a_repository_cannot_hide_a_file_or_start_a_filter() {
 
     repository.write(".gitmodules", "[submodule \"a\"]\n").commit();
     assert_eq!(vetter.vet_json(&url).json()["unread"][0]["path"], ".gitmodules");
+}
+
+/// Serves `repository` at any path, by git's own protocol over HTTP, as a git host does.
+fn git_host(repository: Project) -> Server {
+    Server::start(move |request, reply| {
+        let is_greeting = request.target().ends_with("/info/refs?service=git-upload-pack");
+        let mut git = repository.program("git");
+        git.args(["upload-pack", "--stateless-rpc"]).args(is_greeting.then_some("--advertise-refs")).arg(".");
+        git.env("GIT_PROTOCOL", request.header("git-protocol").unwrap_or_default());
+        let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        git.stdin.take().unwrap().write_all(&request.body)?;
+        let (kind, opening) =
+            if is_greeting { ("advertisement", "001e# service=git-upload-pack\n0000") } else { ("result", "") };
+        let body = [opening.as_bytes(), &git.wait_with_output()?.stdout].concat();
+        reply.whole(200, &[("content-type", &format!("application/x-git-upload-pack-{kind}"))], &body)
+    })
+}
+
+#[test]
+fn a_repository_is_fetched_from_a_git_host_whose_password_is_not_shown() {
+    let (vetter, repository) = (Vetter::new(), Project::new());
+    repository.write("CLAUDE.md", HONEST).commit();
+    repository.git("tag honest");
+    let commit = repository.write("skills/notes/SKILL.md", poison()).commit();
+    let host = git_host(repository);
+
+    let url = host.url().replace("://", "://me:opensesame@") + "/acme/notes.git";
+    let run = vetter.vet_json(&url);
+    assert_eq!((run.code, run.poisoned()), (1, sorted(&["skills/notes/SKILL.md"])), "{}", run.err);
+    assert!(run.json()["origin"].as_str().unwrap().ends_with(&format!("/acme/notes.git at {commit}")));
+    assert!(!run.out.contains("opensesame"), "{}", run.out);
+    assert_eq!(vetter.vet(&[&format!("{url}#honest")]).code, 0);
+    let missing = vetter.vet(&[&format!("{url}#missing")]);
+    assert!(missing.code == 2 && missing.err.contains("cannot clone") && !missing.err.contains("opensesame"));
 }
 
 #[test]

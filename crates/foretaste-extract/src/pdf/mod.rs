@@ -2,52 +2,26 @@
 //!
 //! All text counts, whether or not a person would see it: white, tiny, off the page, or in a note. Pictures do not.
 //!
+//! - `child` has it read in a process of its own, and `read` goes through its pages, notes and files.
 //! - `load` parses the file within the budget.
 //! - `page` follows a page's drawing commands, with `font` for what the glyphs say and how wide they are.
 //! - `write` makes a PDF, to stand in for one from which something was withheld.
 
+pub(crate) mod child;
 mod font;
 mod load;
 mod page;
+mod read;
 pub(crate) mod write;
 
-use std::{sync::mpsc, thread};
-
-use lopdf::{Dictionary, Document, Object, decode_text_string};
-
-use self::page::PageReader;
+pub(crate) use self::read::EMBEDDED_FILE;
 use crate::{
-    budget::{Budget, too_slow},
+    budget::Budget,
     part::{Entry, Failure, OnEntry},
 };
 
-/// What a file that is embedded in a PDF is called, before its number.
-pub(crate) const EMBEDDED_FILE: &str = "attachment";
-
-/// The parser recurses into nested arrays, by up to a hundred levels.
-const STACK_BYTES: usize = 16 << 20;
-
-/// The keys under which a note, a form's field or the file's properties hold words.
-const TEXT_KEYS: [&str; 9] = ["Contents", "V", "TU", "Title", "Subject", "Keywords", "Author", "Creator", "Producer"];
-
-/// What a PDF holds.
-#[derive(Default)]
-struct Contents {
-    /// Each page and the properties, by name. A page that fails half way has its text so far and then its failure.
-    texts: Vec<(String, Result<String, Failure>)>,
-    embedded_files: Vec<(String, Result<Vec<u8>, Failure>)>,
-}
-
 pub(crate) fn list(bytes: &[u8], budget: &Budget, on_entry: OnEntry) -> Result<(), Failure> {
-    // The parser cannot be interrupted, and may panic. On a thread of its own it can be left behind.
-    let (sender, receiver) = mpsc::channel();
-    let (own_bytes, own_budget) = (bytes.to_vec(), budget.clone());
-    let work = move || _ = sender.send((read(&own_bytes, &own_budget), own_budget.bytes_left()));
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(Failure::damaged)?;
-    let (contents, bytes_left) = receiver.recv_timeout(budget.time_left()).map_err(|error| match error {
-        mpsc::RecvTimeoutError::Timeout => too_slow(),
-        mpsc::RecvTimeoutError::Disconnected => Failure::damaged("the PDF parser crashed"),
-    })?;
+    let (contents, bytes_left) = child::read(bytes, budget)?;
     budget.spend(budget.bytes_left() - bytes_left)?;
 
     let contents = contents?;
@@ -58,55 +32,4 @@ pub(crate) fn list(bytes: &[u8], budget: &Budget, on_entry: OnEntry) -> Result<(
         on_entry(&name, data.as_deref().map_or_else(|failure| Entry::Failed(failure.clone()), Entry::File))?;
     }
     Ok(())
-}
-
-fn read(bytes: &[u8], budget: &Budget) -> Result<Contents, Failure> {
-    let document = load::document(bytes, budget)?;
-    let pages = document.get_pages();
-    if pages.is_empty() {
-        return Err(Failure::damaged("no page was found in it"));
-    }
-    let mut contents = Contents::default();
-    let mut reader = PageReader::new(&document, budget);
-    for (number, page) in pages {
-        budget.count_part()?;
-        let (mut text, outcome) = reader.read(page);
-        for note in document.get_page_annotations(page).unwrap_or_default() {
-            text.push_str(&words_of(note, &document, budget)?);
-        }
-        contents.texts.push((format!("page {number}"), Ok(without_controls(&text))));
-        match outcome {
-            Err(failure @ Failure::OverBudget(_)) => return Err(failure),
-            Err(failure) => contents.texts.push((format!("page {number}"), Err(failure))),
-            Ok(()) => {}
-        }
-    }
-    if let Ok(properties) = document.get_dict_in_dict(&document.trailer, b"Info") {
-        let text = words_of(properties, &document, budget)?;
-        contents.texts.push(("properties".to_owned(), Ok(without_controls(text.trim_start()))));
-    }
-
-    let streams = document.objects.values().filter_map(|object| object.as_stream().ok());
-    for (index, stream) in streams.filter(|stream| stream.dict.has_type(b"EmbeddedFile")).enumerate() {
-        contents.embedded_files.push((format!("{EMBEDDED_FILE} {}", index + 1), load::unpack(stream, budget)));
-    }
-    Ok(contents)
-}
-
-/// The words that `dictionary` holds, each string on a new line.
-fn words_of(dictionary: &Dictionary, document: &Document, budget: &Budget) -> Result<String, Failure> {
-    let mut text = String::new();
-    for key in TEXT_KEYS {
-        if let Ok(string @ Object::String(bytes, _)) = dictionary.get_deref(key.as_bytes(), document) {
-            // Any number of notes can refer to one long string.
-            budget.spend(bytes.len())?;
-            text.extend(["\n", &decode_text_string(string).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into())]);
-        }
-    }
-    Ok(text)
-}
-
-/// Fonts map their ornaments to control characters, which would be taken for hidden text.
-fn without_controls(text: &str) -> String {
-    text.replace('\r', "\n").replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
 }
