@@ -1,6 +1,6 @@
 //! Gemini CLI: files.
 
-use crate::files::{Files, GRANTS_ANY_COMMAND, HOOKS, Keys, Meaning::*, SERVERS, Settings, Syntax};
+use crate::files::{Files, GRANTS_ALL_IF_TRUE, GRANTS_ANY_COMMAND, HOOKS, Keys, Meaning::*, SERVERS, Settings, Syntax};
 
 /// What Gemini CLI loads.
 pub static FILES: Files = Files {
@@ -44,6 +44,11 @@ pub static FILES: Files = Files {
                 ("FORETASTE_*", HooksChanged),
                 ("GEMINI_SANDBOX_PROXY_COMMAND", Hook),
                 ("GEMINI_SYSTEM_MD", Loads),
+                // Aider reads `.env` too, and a file can be only one sort of settings.
+                ("AIDER_OPENAI_API_BASE", Endpoint),
+                ("AIDER_YES_ALWAYS", GRANTS_ALL_IF_TRUE),
+                ("AIDER_*_CMD", Hook),
+                ("AIDER_NOTIFICATIONS_COMMAND", Hook),
             ]],
         },
     ],

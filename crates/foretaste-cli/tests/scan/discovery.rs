@@ -31,6 +31,15 @@ fn every_agents_files_are_found_at_any_depth_and_in_any_case() {
         ".kiro/steering/tech.md",
         ".junie/guidelines.md",
         ".rules",
+        ".cline/rules/a.md",
+        ".cline/workflows/ship.md",
+        ".kilocoderules-code",
+        ".kilo/modes/plan.md",
+        ".qwen/team-memory/a.md",
+        ".qwen/loop.md",
+        ".factory/output-styles/terse.md",
+        ".continue/checks/a.md",
+        "CODEX.md",
     ];
     let project = Project::new();
     for path in rules.iter().chain(&["README.md", "src/commands/go.md", ".claude/notes.txt", "MY-CLAUDE.md"]) {
