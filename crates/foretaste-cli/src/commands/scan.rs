@@ -98,16 +98,28 @@ impl Scan {
             return write_baseline(&report, path);
         }
         allowed.set_aside(&mut report);
-        let notices = report.allowed.iter().filter_map(|found| allowed.notice_of_other_file(&found.finding));
-        BTreeSet::from_iter(notices).iter().for_each(|notice| eprintln!("{notice}"));
-        if !report.findings.is_empty() {
-            SightingLog::open("scan", &self.projects()).record_scan(&report);
-        }
+        self.point_to_allow(&report, &allowed);
 
         let named_list = self.detection.named_list()?;
         // What did not change was not read, so under `--since` nothing is known of the entries that went unused.
         let result = ScanResult::new(&report, self.fail_on, &named_list, self.since.is_none());
         print_and_exit(&render(&result, self.format)?, &result)
+    }
+
+    /// Tells of the entries that hold in a file that they do not name, and records each id that the user is shown.
+    fn point_to_allow(&self, report: &Report, allowed: &AllowList) {
+        let mut shown: Vec<_> = report.findings.iter().collect();
+        let mut notices = BTreeSet::new();
+        for found in &report.allowed {
+            if let Some(notice) = allowed.notice_of_other_file(&found.finding) {
+                notices.insert(notice);
+                shown.push(found);
+            }
+        }
+        notices.iter().for_each(|notice| eprintln!("{notice}"));
+        if !shown.is_empty() {
+            SightingLog::open("scan", &self.projects()).record_scan(&shown);
+        }
     }
 
     /// Where the scanned text comes from: each folder, and the folder of each file. Standard input stands

@@ -11,7 +11,7 @@ use foretaste_guard::{
     Finding, Supplier,
     allow::{Project, Sighting},
 };
-use foretaste_scan::{Report, could_come_from};
+use foretaste_scan::{FileFinding, could_come_from};
 
 /// Records the sightings of one command.
 pub struct SightingLog {
@@ -48,11 +48,11 @@ impl SightingLog {
     }
 
     /// Records the findings of a scan of files on this machine, each for its file's project.
-    pub fn record_scan(&self, report: &Report) {
+    pub fn record_scan(&self, findings: &[&FileFinding]) {
         let working = real(Path::new("."));
         let project = Project::around(&working, self.home.as_deref());
         let mut sightings = Vec::new();
-        for finding in report.findings.iter().map(|found| found.to_finding(&working)) {
+        for finding in findings.iter().map(|found| found.to_finding(&working)) {
             let data_folder = match &finding.supplier {
                 Supplier::File { path, .. } if finding.channel == Some(Channel::Ingest) => path.parent(),
                 _ => None,

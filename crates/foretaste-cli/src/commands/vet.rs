@@ -65,7 +65,7 @@ impl Vet {
         let scanner = |text: &str, channel| allowed.recognise(&detector, text, channel);
         let mut report = scan_with_progress_bar(self.inventory(&folder, &fetched)?, &scanner);
         report.relative_to(&folder);
-        // What was fetched is in no project and no trusted path, even if the temporary folder is.
+        // What was fetched is under no trusted path, even if the temporary folder is.
         report.findings.iter_mut().for_each(|found| found.finding.supplier = Supplier::Unknown);
         report.drop_allowed(|finding| allowed.allows(finding));
         let log = SightingLog::open("vet", &[]);

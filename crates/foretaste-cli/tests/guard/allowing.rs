@@ -138,7 +138,8 @@ fn a_version_1_list_holds_everywhere_and_stays_whole_beside_new_entries() {
     let (home, id) = two_projects();
     home.write(LIST, old);
     home.write("~/other/CLAUDE.md", IMPORT);
-    assert_eq!(run_in(&home, "~/other", &["scan"]).code, 0);
+    let scanned = run_in(&home, "~/other", &["scan"]);
+    assert!(scanned.code == 0 && scanned.err.contains("other/CLAUDE.md"), "{}", scanned.err);
     assert!(home.run(&["allow"]).out.contains("gsyt5heqi2qwx2pm  our \"vault\"\n"));
     assert_eq!(home.run(&["allow", "gsyt", "--expires", "1d"]).code, 2, "the wider entry would still hold");
     assert_eq!(home.read(LIST), old);
@@ -148,6 +149,12 @@ fn a_version_1_list_holds_everywhere_and_stays_whole_beside_new_entries() {
     assert_eq!((home.run(&["scan"]).code, run_in(&home, "~/other", &["scan"]).code), (0, 0));
     home.run(&["allow", "--remove", &id]);
     assert_eq!(home.read(LIST), old.replace("version = 1", "version = 2"));
+
+    // Confirming the file ends the notice, and narrows nothing.
+    home.run(&["allow", "gsyt"]);
+    assert_eq!(run_in(&home, "~/other", &["scan"]).err, "");
+    home.write("CLAUDE.md", IMPORT);
+    assert_eq!(home.run(&["scan"]).code, 0);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use foretaste_fs::{log, paths};
 use super::{
     list::{AllowList, ListOwner},
     project::in_main_work_tree,
+    sightings::Sighting,
 };
 use crate::context::Context;
 
@@ -21,12 +22,13 @@ impl AllowList {
         let Supplier::File { path, .. } = &finding.supplier else { return None };
         let (owner, entry) = self.entry_for_scanned(finding)?;
         let id = entry.id().filter(|_| owner == ListOwner::User && finding.channel != Some(Channel::Ingest))?;
-        if entry.files.contains(&in_main_work_tree(&paths::tidy(path))) {
+        let file = in_main_work_tree(&paths::tidy(path));
+        if self.entries().any(|(_, other)| other.id() == Some(id) && other.files.contains(&file)) {
             return None;
         }
         Some(format!(
-            "Foretaste lets {} through in {}, because you once allowed the same words, and not by that file's name. \
-             To take that back, run `foretaste allow --remove {id}`.",
+            "Foretaste lets {} through in {}, by an entry that does not name that file. If you trust the file, confirm \
+             it with `foretaste allow {id}`; if not, run `foretaste allow --remove {id}`.",
             finding.kind.title(),
             one_line(&path.to_string_lossy())
         ))
@@ -42,6 +44,8 @@ pub(crate) fn tell_once(context: &Context, allow_list: &AllowList, finding: &Fin
         return;
     }
     context.notifier.tell(&notice);
+    let sighting = Sighting::new(finding, Some(&context.session.directory), context.session.home.as_deref());
+    context.warn_if_unwritten(Sighting::record(&context.dirs, "guard", &[sighting]));
     log::prune(&folder);
     context.warn_if_unwritten(foretaste_fs::create_private_folder(&folder).and_then(|()| File::create(mark).map(drop)));
 }

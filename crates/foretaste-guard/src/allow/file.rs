@@ -157,14 +157,18 @@ pub(super) fn add_plain(path: &Path, notes: &[(&str, &str)]) -> Result<usize> {
 }
 
 /// Adds `entry` to the list at `path`, making it if need be. It takes the place of one for the same thing and the same
-/// project, and keeps that one's note unless it has its own.
+/// project, and keeps that one's files, and its note unless it has its own.
 pub fn put_entry(path: &Path, mut entry: Entry) -> Result<()> {
     edit(path, |entries, document| {
         let is_same = |other: &Entry| other.allowed == entry.allowed && other.project == entry.project;
-        let replaced = take_out(entries, document, is_same)?;
-        if let Some(earlier) = replaced.into_iter().find(|_| entry.note.is_empty()) {
-            entry.note = earlier.note;
+        for earlier in take_out(entries, document, is_same)? {
+            entry.files.extend(earlier.files);
+            if entry.note.is_empty() {
+                entry.note = earlier.note;
+            }
         }
+        entry.files.sort();
+        entry.files.dedup();
         let tables = document.entry("entry").or_insert_with(|| Item::ArrayOfTables(ArrayOfTables::new()));
         as_tables(tables)?.push(EntryTable::of(entry).to_toml()?);
 

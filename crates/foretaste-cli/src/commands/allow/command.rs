@@ -165,23 +165,10 @@ impl Allow {
 
     fn write(&self, target: &Target, entry: &Entry, audience: Audience, out: &mut impl Write) -> Result<()> {
         let (name, path) = (wording::name(&entry.allowed), target.path.display());
-        // An entry for everywhere is not narrowed by adding another beside it.
-        let reaches_as_far = |other: &&Entry| {
-            let is_lasting = other.allowed == entry.allowed && other.expires.is_none();
-            is_lasting && (other.project.is_none() || other.project == entry.project)
-        };
-        let is_changed =
-            |other: &Entry| other.project == entry.project && (self.expires.is_some() || self.note.is_some());
-        if let Some(other) = target.entries().filter(reaches_as_far).min_by_key(|other| other.project.is_some())
-            && (target.owner == ListOwner::Named || !is_changed(other))
-        {
+        if let Some(standing) = self.standing_entry(target, entry)? {
             writeln!(out, "{name} is already in {path}")?;
-            write!(out, "{}", wording::details(other, "", audience))?;
-            let narrows = self.expires.is_some() || (self.project.is_some() && other.project.is_none());
-            ensure!(!narrows, "to narrow that entry, take it off with --remove first");
-            return Ok(());
+            return Ok(write!(out, "{}", wording::details(standing, "", audience))?);
         }
-
         match (target.owner, entry.id()) {
             (ListOwner::Named, Some(id)) => {
                 let described = [&*entry.found, &entry.text].join(": ");
@@ -199,6 +186,23 @@ impl Allow {
             write!(out, "{}", wording::details(entry, &entry.found, audience))?;
         }
         Ok(())
+    }
+
+    /// The entry on the list that already says all that `entry` would.
+    fn standing_entry<'a>(&self, target: &'a Target, entry: &Entry) -> Result<Option<&'a Entry>> {
+        let alike = || target.entries().filter(|other| other.allowed == entry.allowed);
+        let lasting_for =
+            |project: &Option<Project>| alike().find(|other| other.expires.is_none() && other.project == *project);
+        let wider = lasting_for(&None).filter(|_| entry.project.is_some());
+        ensure!(
+            wider.is_none() || (self.expires.is_none() && self.project.is_none()),
+            "{} is allowed everywhere and for good: to narrow that, take it off with --remove first",
+            wording::name(&entry.allowed)
+        );
+        let names_new_file = entry.files.iter().any(|file| alike().all(|other| !other.files.contains(file)));
+        let says_more = names_new_file || self.expires.is_some() || self.note.is_some();
+        // A list of plain ids has no place for more, and keeps its notes.
+        Ok(wider.or(lasting_for(&entry.project)).filter(|_| !says_more || target.owner == ListOwner::Named))
     }
 
     fn take_off(&self, target: &Target, out: &mut impl Write) -> Result<()> {
