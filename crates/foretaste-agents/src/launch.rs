@@ -33,7 +33,23 @@ pub struct Launcher {
     pub footprint: fn(&Launch) -> Footprint,
     /// What it would obey or run in a project, written as in [`Footprint::settings`].
     pub project_settings: &'static [&'static str],
+    /// How its sessions are resumed, if that has been studied.
+    pub resuming: Option<Resuming>,
 }
+
+/// How one agent resumes a session from its transcript.
+pub struct Resuming {
+    /// The header in which a request names its session. That id is also in the path of the session's transcripts.
+    pub session_header: &'static str,
+    /// The argument that resumes the session whose id follows it.
+    pub argument: &'static str,
+    /// Whether a record of a transcript is one that the provider would refuse if it were changed.
+    pub is_signed: fn(record: &Value) -> bool,
+}
+
+/// The events at which a notice hook runs. Something is withheld from a request, and the response to that ends in one
+/// of these.
+pub(crate) const NOTICE_EVENTS: [&str; 2] = ["PreToolUse", "Stop"];
 
 /// The launcher for any other program, which is given the usual base-URL variables.
 pub(crate) static OTHER: Launcher = Launcher {
@@ -48,6 +64,7 @@ pub(crate) static OTHER: Launcher = Launcher {
     },
     footprint: |_| Footprint { variables: MODEL_VARIABLES, ..Footprint::default() },
     project_settings: &[],
+    resuming: None,
 };
 
 pub(crate) const MODEL_VARIABLES: &[&str] = &["ANTHROPIC_*", "OPENAI_*", "GEMINI_*"];
@@ -84,6 +101,17 @@ pub struct Launch {
     pub home: PathBuf,
     /// A private folder that the agent can read while it runs.
     pub scratch: PathBuf,
+    /// Where to write settings for the agent, if it takes them from a file. It may name the file in the command that
+    /// it prints for resuming the session, so this one outlives the run.
+    pub settings_file: PathBuf,
+    /// What that file holds that has nothing to do with the proxy, if it has been written.
+    pub own_settings: Option<Value>,
+    /// Whether it will run in a sandbox, where it cannot update itself and should not try.
+    pub is_confined: bool,
+    /// A command that prints Foretaste's latest notices, for the agent to run as a hook.
+    pub notice_command: Option<String>,
+    /// Whether the agent has been set up to run that command.
+    pub shows_notices: bool,
     /// Parses JSON with comments.
     pub parse_json: fn(&str) -> Result<Value>,
     /// Parses `NAME=value` lines.
@@ -135,6 +163,11 @@ impl Launch {
         for name in ["NO_PROXY", "no_proxy"] {
             self.set.entry(name.into()).or_insert_with(|| list.clone());
         }
+    }
+
+    /// The hook that runs [`notice_command`](Self::notice_command), as Claude Code and Codex both write it.
+    pub(crate) fn notice_hook(&self) -> Option<Value> {
+        Some(serde_json::json!({"type": "command", "command": self.notice_command.as_ref()?, "timeout": 10}))
     }
 
     /// The text of a file that need not exist.

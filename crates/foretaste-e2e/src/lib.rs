@@ -15,11 +15,13 @@ pub mod archives;
 pub mod mcp;
 pub mod mock;
 mod proxy;
+mod screen;
 pub mod secrets;
 mod world;
 
 pub use agent::Agent;
 pub use proxy::Proxy;
+pub use screen::Screen;
 pub use world::{Ran, World, foretaste_binary};
 
 /// Makes an ignored test for each agent out of each `fn(Agent)` named.

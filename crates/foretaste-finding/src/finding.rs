@@ -145,6 +145,9 @@ impl Finding {
             Subject::Unread => format!("unread text from {source}{aside}"),
             Subject::Media => format!("{note} from {source}"),
             Subject::Host => format!("a connection to {source}{aside}"),
+            Subject::Call if source.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => {
+                format!("an {source} call: {note}")
+            }
             Subject::Call => format!("a {source} call: {note}"),
         }
     }

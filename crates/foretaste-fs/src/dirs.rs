@@ -90,3 +90,12 @@ pub fn account_home() -> Option<PathBuf> {
     #[cfg(not(unix))]
     return std::env::home_dir();
 }
+
+/// The name of this account. The system's record comes first, because a project's settings can set an agent's variables.
+pub fn account_name() -> Option<String> {
+    #[cfg(unix)]
+    if let Ok(Some(account)) = nix::unistd::User::from_uid(nix::unistd::getuid()) {
+        return Some(account.name);
+    }
+    ["USER", "USERNAME"].into_iter().find_map(|variable| std::env::var(variable).ok())
+}

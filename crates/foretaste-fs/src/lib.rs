@@ -11,7 +11,7 @@ mod read;
 pub mod repository;
 mod write;
 
-pub use dirs::{Dirs, account_home, managed_folder};
+pub use dirs::{Dirs, account_home, account_name, managed_folder};
 pub use programs::{path_folders, which};
 pub use read::{error_at, read_or_empty, read_text};
 pub use write::{create_private_folder, replace, update, with_line_ends_of};

@@ -18,7 +18,12 @@ pub(crate) fn check_host(context: &Context, host: &str, port: u16) -> Result<(),
         context.record([(&finding, Ruling::new(Outcome::Allowed, Decider::Profile))]);
         return Ok(());
     }
-    let outcomes = decide::decide_and_record(context, std::slice::from_ref(&finding), Asking::Wait, false);
+    // What an agent connects to before its first tool call is its own housekeeping, which is not worth taking the
+    // user's screen for. They get a notice, and can answer from that.
+    let is_housekeeping =
+        context.notifier.review_key.is_some() && context.session.is_terminal_agent() && !context.recent_calls.has_any();
+    let asking = if is_housekeeping { Asking::Directly(&|_| None) } else { Asking::Wait };
+    let outcomes = decide::decide_and_record(context, std::slice::from_ref(&finding), asking, false);
     if outcomes[0].passes() {
         return Ok(());
     }

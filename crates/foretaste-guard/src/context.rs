@@ -1,7 +1,7 @@
 //! What all of a guard's jobs share.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     io,
     sync::{Arc, Mutex},
     time::Instant,
@@ -18,9 +18,14 @@ use crate::{
         outcome::{Outcome, Ruling},
         profile::Profile,
     },
+    review::recent_calls::RecentCalls,
     scanner::caching::CachingScanner,
     session::{identity::Session, state::StateChange, store::SessionStore},
-    trace::{event::Event, words::notice, writer::TraceWriter},
+    trace::{
+        event::Event,
+        words::{WayToAnswer, notice},
+        writer::TraceWriter,
+    },
 };
 
 type Observer = Box<dyn Fn(&Finding, Ruling) + Send + Sync>;
@@ -30,12 +35,17 @@ pub(crate) struct Context {
     pub dirs: Dirs,
     pub profile: Profile,
     pub session: Session,
+    /// The agent's ids for those of its own sessions that have come through this guard.
+    pub agent_sessions: Mutex<BTreeSet<String>>,
+    /// Whether the user's answers are passed on to the hooks of those sessions.
+    pub shares_answers: bool,
     pub scanner: CachingScanner,
     pub match_cache: MatchCache,
     /// The trusted files that flagged output was found to quote, by a hash of that output.
     pub quoted_files: Mutex<HashMap<blake3::Hash, Supplier>>,
     pub state: SessionStore,
     pub memory: SessionMemory,
+    pub recent_calls: RecentCalls,
     pub notifier: Notifier,
     /// Is shown every ruling, repeats included.
     pub observer: Option<Observer>,
@@ -47,11 +57,14 @@ impl Context {
     pub(crate) fn new(dirs: Dirs, profile: Profile, session: Session) -> Self {
         Self {
             scanner: CachingScanner::new(profile.all_models(), dirs.clone(), profile.deadline),
+            agent_sessions: Mutex::default(),
+            shares_answers: false,
             match_cache: MatchCache::default(),
             quoted_files: Mutex::default(),
             state: SessionStore::new(&dirs, &session),
             memory: SessionMemory::new(&dirs, &session),
             notifier: Notifier::new(profile.notify && !session.is_replay),
+            recent_calls: RecentCalls::default(),
             observer: None,
             trace: TraceWriter::new(&dirs, &session, &profile.name),
             allow_list: WatchedAllowList::new(&dirs, &session, profile.floor()),
@@ -100,7 +113,7 @@ impl Context {
             events.push(Event::ruled(finding, ruling));
         }
         self.warn_if_unwritten(self.trace.append(&events));
-        if let Some(notice) = notice(&events) {
+        if let Some(notice) = notice(&events, self.way_to_answer()) {
             self.notifier.tell(&notice);
         }
     }
@@ -115,6 +128,14 @@ impl Context {
         let key = format!("{} shown {source_hash} {}", finding.id, directory.display());
         let is_first = self.state.lock().apply(StateChange::Reported(key));
         is_first.then(|| Sighting::new(finding, Some(directory), home.as_deref()))
+    }
+
+    fn way_to_answer(&self) -> WayToAnswer {
+        match self.notifier.review_key {
+            Some(key) => WayToAnswer::Key(key),
+            None if self.session.is_shared && self.session.is_terminal_agent() => WayToAnswer::ShellEscape,
+            None => WayToAnswer::Command,
+        }
     }
 
     /// Writes what the session has learnt to its file, if it has one.

@@ -1,6 +1,6 @@
 //! The guard's front door. Each method hands its job to the module that does it.
 
-use std::{path::Path, sync::OnceLock};
+use std::{path::Path, sync::OnceLock, time::SystemTime};
 
 use anyhow::Result;
 use foretaste::{Channel, Detector, Error, Verdict};
@@ -22,9 +22,12 @@ use crate::{
         outcome::{Outcome, Ruling},
         profile::Profile,
     },
-    review::ask::Asking,
+    review::{
+        answer::Answer,
+        ask::{self, Asking},
+    },
     scanner::clean_cache::CleanCache,
-    session::{copies, forks, identity::Session, masked, quarantine},
+    session::{agent_sessions, copies, forks, identity::Session, masked, quarantine},
     texts::{
         self,
         decision::{Checked, Decision},
@@ -73,6 +76,14 @@ impl Guard {
         self
     }
 
+    /// Dates the trace from `time`, for a session that began before this guard was opened.
+    pub fn started_at(mut self, time: SystemTime) -> Self {
+        if let Ok(time) = time.try_into() {
+            self.context.trace.start.time = time;
+        }
+        self
+    }
+
     /// Sends no desktop notifications.
     pub fn without_desktop(mut self) -> Self {
         self.context.notifier.use_desktop = false;
@@ -102,6 +113,7 @@ impl Guard {
     /// Closes the trace with the counts, and returns them.
     pub fn finish(&self) -> Summary {
         copies::report_losses(&self.context);
+        agent_sessions::hand_over(&self.context);
         self.context.warn_if_unwritten(self.context.trace.close());
         self.summary()
     }
@@ -242,7 +254,9 @@ impl Guard {
 
     /// As [`check_call`](Self::check_call), for a call whose `effects` are already known.
     pub fn check_effects(&self, call: &ToolCall, effects: &Effects, asking: Asking) -> Result<(), String> {
-        self.decide_call(&self.findings_against(call, effects), asking)
+        let findings = self.findings_against(call, effects);
+        self.context.recent_calls.add(call, &findings);
+        self.decide_call(&findings, asking)
     }
 
     fn findings_against(&self, call: &ToolCall, effects: &Effects) -> Vec<Finding> {
@@ -285,6 +299,45 @@ impl Guard {
     /// Traces a connection that the caller refused for a reason of its own.
     pub fn record_refused_host(&self, host: &str, port: u16, why: &str) {
         connections::record_refused_host(&self.context, host, port, why);
+    }
+}
+
+/// For a caller that has started the agent.
+impl Guard {
+    /// Says that the caller's observer puts each question to the user, so that requests wait for an
+    /// [`answer`](Self::answer). Notices then name the `key` that shows what was withheld.
+    pub fn with_review_key(mut self, key: &'static str) -> Self {
+        self.context.notifier.review_key = Some(key);
+        self
+    }
+
+    /// Passes each [`answer`](Self::answer) on to the agent's hooks, if it has any.
+    pub fn sharing_answers_with_hooks(mut self) -> Self {
+        self.context.shares_answers = true;
+        self
+    }
+
+    /// Takes the user's answer about `finding`. `None` ends the wait for one.
+    ///
+    /// # Errors
+    /// If the finding cannot be put on the allow list.
+    pub fn answer(&self, finding: &Finding, answer: Option<Answer>) -> Result<()> {
+        ask::take_direct_answer(&self.context, finding, answer)
+    }
+
+    /// The call that a recent `finding` objected to, on one line that is safe to print.
+    pub fn quote_call(&self, finding: &Finding) -> Option<String> {
+        self.context.recent_calls.quote(&finding.id)
+    }
+
+    /// Notes that a request belongs to the session that the agent calls `id`, which may be a resumed one.
+    pub fn link_agent_session(&self, id: &str) {
+        agent_sessions::link(&self.context, id);
+    }
+
+    /// The ids that were so linked.
+    pub fn agent_sessions(&self) -> Vec<String> {
+        agent_sessions::ids(&self.context)
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Notifier {
     pub listener: Option<Listener>,
     /// Whether messages also go to the desktop.
     pub use_desktop: bool,
+    /// Set if the caller puts questions to the user itself: the name of the key with which the user calls them up.
+    pub review_key: Option<&'static str>,
     /// The warnings that have been given, so that a lasting trouble is mentioned once.
     warnings: Mutex<HashSet<String>>,
 }
@@ -40,12 +42,19 @@ impl Notifier {
 
     /// Sends `message`, without waiting for the desktop.
     pub(crate) fn tell(&self, message: &str) {
-        self.send(message);
+        self.tell_listener(message);
+        self.send_to_desktop(message);
     }
 
     /// Sends `message`, and says whether a desktop showed it.
     pub(crate) fn tell_and_confirm(&self, message: &str) -> bool {
-        self.send(message).is_some_and(|shown| shown.recv_timeout(DESKTOP_TIMEOUT) == Ok(true))
+        self.tell_listener(message);
+        self.tell_desktop(message)
+    }
+
+    /// As [`tell_and_confirm`](Self::tell_and_confirm), but the listener is not told.
+    pub(crate) fn tell_desktop(&self, message: &str) -> bool {
+        self.send_to_desktop(message).is_some_and(|shown| shown.recv_timeout(DESKTOP_TIMEOUT) == Ok(true))
     }
 
     /// Tells of a trouble of Foretaste's own, unless that has been done.
@@ -56,11 +65,14 @@ impl Notifier {
         }
     }
 
-    /// If the message went to a desktop, returns where word will come of whether it was shown.
-    fn send(&self, message: &str) -> Option<mpsc::Receiver<bool>> {
+    fn tell_listener(&self, message: &str) {
         if let Some(listener) = &self.listener {
             listener(message);
         }
+    }
+
+    /// If the message went to a desktop, returns where word will come of whether it was shown.
+    fn send_to_desktop(&self, message: &str) -> Option<mpsc::Receiver<bool>> {
         if !self.use_desktop {
             return None;
         }

@@ -15,6 +15,7 @@ use foretaste_protocol::{
     conversation::{Block, Origin, Text, Unread, UnreadKind},
     wire::{CallCheck, Format, Request},
 };
+use hyper::HeaderMap;
 use tokio::task::block_in_place;
 
 const SOURCE: &str = "a request";
@@ -28,7 +29,8 @@ pub(crate) type Inspection = Result<Option<String>, String>;
 pub struct Inspector {
     /// The guard.
     pub guard: Guard,
-    router: ChannelRouter,
+    /// The routing of its requests.
+    pub router: ChannelRouter,
     /// The kinds of things that have reached the model unread.
     unread: Mutex<BTreeSet<UnreadKind>>,
 }
@@ -46,6 +48,15 @@ impl Inspector {
 
     fn unread(&self) -> MutexGuard<'_, BTreeSet<UnreadKind>> {
         self.unread.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Tells the guard which of its agent's sessions the request with these `headers` belongs to, if they say.
+    pub(crate) fn link_session(&self, headers: &HeaderMap) {
+        let launcher = foretaste_agents::launcher_for(self.guard.session().agent.as_ref());
+        let header = launcher.resuming.as_ref().and_then(|resuming| headers.get(resuming.session_header));
+        if let Some(Ok(id)) = header.map(|id| id.to_str()) {
+            self.guard.link_agent_session(id);
+        }
     }
 
     /// Inspects a decompressed `body`, sent by the `agent` of that name if it is a known one.

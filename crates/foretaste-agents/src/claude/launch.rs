@@ -7,11 +7,20 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
-use crate::launch::{ANTHROPIC, Footprint, Launch, Launcher, PROXY_VARIABLES, merge, under};
+use crate::launch::{ANTHROPIC, Footprint, Launch, Launcher, NOTICE_EVENTS, PROXY_VARIABLES, Resuming, merge, under};
 
 /// Starts Claude Code.
-pub static LAUNCHER: Launcher =
-    Launcher { name: "claude", prepare, footprint, project_settings: &[".claude/", ".mcp.json"] };
+pub static LAUNCHER: Launcher = Launcher {
+    name: "claude",
+    prepare,
+    footprint,
+    project_settings: &[".claude/", ".mcp.json"],
+    resuming: Some(Resuming {
+        session_header: "x-claude-code-session-id",
+        argument: "--resume",
+        is_signed: |record| record["type"] == "assistant",
+    }),
+};
 
 /// The flag that loads a plug-in from a folder, for one session.
 pub const PLUGIN_FLAG: &str = "--plugin-dir";
@@ -27,6 +36,9 @@ const DETOURS: [&str; 8] = [
     "CLAUDE_CODE_USE_GATEWAY",
     "ANTHROPIC_UNIX_SOCKET",
 ];
+
+/// Switches that keep it from fetching a new version of itself and of its plug-ins' catalogue.
+const UPDATE_SWITCHES: [&str; 2] = ["DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL"];
 
 fn folder(launch: &Launch) -> PathBuf {
     launch.folder("CLAUDE_CONFIG_DIR", ".claude")
@@ -47,14 +59,27 @@ fn prepare(launch: &mut Launch) -> Result<()> {
     if launch.var("ANTHROPIC_BASE_URL").or(launch.var("ENABLE_TOOL_SEARCH")).is_none() {
         launch.set.insert("ENABLE_TOOL_SEARCH".into(), "true".into());
     }
+    if launch.is_confined {
+        launch.set.extend(UPDATE_SWITCHES.map(|name| (name.into(), "1".into())));
+    }
     launch.route_variable("ANTHROPIC_BASE_URL", ANTHROPIC);
     launch.bypass_for_loopback();
     DETOURS.iter().chain(&PROXY_VARIABLES).for_each(|name| launch.pin(name));
-    merge(&mut settings, json!({"env": launch.set, "disableAllHooks": users["disableAllHooks"] == true}));
+    merge(&mut settings, json!({"disableAllHooks": users["disableAllHooks"] == true}));
+    launch.own_settings = Some(settings.clone());
+    merge(&mut settings, json!({"env": launch.set}));
+    if let Some(hook) = launch.notice_hook().filter(|_| users["disableAllHooks"] != true) {
+        for event in NOTICE_EVENTS {
+            let mut entries = settings["hooks"][event].as_array().cloned().unwrap_or_default();
+            entries.push(json!({"hooks": [hook]}));
+            merge(&mut settings, json!({"hooks": {event: entries}}));
+        }
+        launch.shows_notices = true;
+    }
 
     // In a file, because arguments are public and the user's settings may hold keys.
-    let file = launch.scratch.join("claude-settings.json");
-    fs::write(&file, settings.to_string()).context("cannot write Claude Code's settings")?;
+    let file = launch.settings_file.clone();
+    foretaste_fs::update(&file, |_| Ok(Some(settings.to_string())))?;
     launch.args.splice(0..0, ["--settings".into(), file.into()]);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
 
@@ -40,10 +41,11 @@ pub fn trust_prefix(file: &Path, event: &str) -> String {
     format!("{}:{}:", file.display(), label(event))
 }
 
-/// The text whose SHA-256 Codex keeps for a hook that the user trusts: JSON with sorted keys.
-pub fn trust_identity(event: &str, hook: &Value) -> String {
+/// What Codex keeps for a hook that the user trusts: the SHA-256 of its JSON, with sorted keys.
+pub fn trust_hash(event: &str, hook: &Value) -> String {
     let hook = json!({"async": false, "command": hook["command"], "timeout": hook["timeout"], "type": "command"});
-    json!({"event_name": label(event), "hooks": [hook]}).to_string()
+    let digest = Sha256::digest(json!({"event_name": label(event), "hooks": [hook]}).to_string());
+    digest.iter().fold("sha256:".to_owned(), |hex, byte| format!("{hex}{byte:02x}"))
 }
 
 /// `PreToolUse` as `pre_tool_use`.

@@ -7,11 +7,20 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
-use crate::launch::{Footprint, Launch, Launcher, OPENAI, merge, under};
+use super::hooks::{trust_hash, trust_prefix};
+use crate::launch::{Footprint, Launch, Launcher, NOTICE_EVENTS, OPENAI, Resuming, merge, under};
 
 /// Starts Codex.
-pub static LAUNCHER: Launcher =
-    Launcher { name: "codex", prepare, footprint, project_settings: &[".codex/", ".agents/"] };
+pub static LAUNCHER: Launcher = Launcher {
+    name: "codex",
+    prepare,
+    footprint,
+    project_settings: &[".codex/", ".agents/"],
+    resuming: Some(Resuming { session_header: "thread-id", argument: "resume", is_signed: |_| false }),
+};
+
+/// The file that Codex takes hooks to be in when they are given with `-c`.
+const FLAGS_FILE: &str = "/<session-flags>/config.toml";
 
 /// Where requests go in place of OpenAI's API when they carry [`ACCOUNT_HEADER`].
 pub const CHATGPT: &str = "https://chatgpt.com/backend-api/codex";
@@ -57,10 +66,34 @@ fn prepare(launch: &mut Launch) -> Result<()> {
         }
     }
     overrides.push(format!("features.hooks={}", settings["features"]["hooks"] != false));
+    if launch.is_confined {
+        overrides.push("check_for_update_on_startup=false".into());
+    }
+    // Ours would displace hooks that the user gives in the same way.
+    let gives_hooks = launch.flag(&["-c", "--config"]).iter().any(|(_, line)| line.trim_start().starts_with("hooks"));
+    if let Some(hook) = launch.notice_hook().filter(|_| settings["features"]["hooks"] != false && !gives_hooks) {
+        overrides.extend(notice_overrides(&hook));
+        launch.shows_notices = true;
+    }
     // A `-c` after a subcommand can displace those before it, so ours stand right after the user's last.
     let at = launch.flag(&["-c", "--config"]).last().map_or(0, |(span, _)| span.end);
     launch.args.splice(at..at, overrides.into_iter().flat_map(|line| ["-c".into(), line.into()]));
     Ok(())
+}
+
+/// The settings that add `hook`, and mark it as trusted for this run. They are merged with the user's own hooks.
+fn notice_overrides(hook: &Value) -> Vec<String> {
+    let Value::Object(fields) = hook else { return Vec::new() };
+    let fields: Vec<_> = fields.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let mut overrides = Vec::new();
+    let mut trusted = Vec::new();
+    for event in NOTICE_EVENTS {
+        overrides.push(format!("hooks.{event}=[{{hooks=[{{{}}}]}}]", fields.join(",")));
+        let key = format!("{}0:0", trust_prefix(FLAGS_FILE.as_ref(), event));
+        trusted.push(format!("{}={{trusted_hash={}}}", json!(key), json!(trust_hash(event, hook))));
+    }
+    overrides.push(format!("hooks.state={{{}}}", trusted.join(",")));
+    overrides
 }
 
 fn footprint(launch: &Launch) -> Footprint {

@@ -9,7 +9,8 @@ use anyhow::Result;
 use crate::launch::{Footprint, GEMINI, Launch, Launcher, PROXY_VARIABLES, under};
 
 /// Starts Gemini CLI.
-pub static LAUNCHER: Launcher = Launcher { name: "gemini", prepare, footprint, project_settings: &[".gemini/"] };
+pub static LAUNCHER: Launcher =
+    Launcher { name: "gemini", prepare, footprint, project_settings: &[".gemini/"], resuming: None };
 
 /// The API behind a Google login.
 pub const CODE_ASSIST: &str = "https://cloudcode-pa.googleapis.com";

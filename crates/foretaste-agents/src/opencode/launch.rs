@@ -15,6 +15,7 @@ pub static LAUNCHER: Launcher = Launcher {
     name: "opencode",
     prepare,
     footprint,
+    resuming: None,
     project_settings: &[".opencode/*", "opencode.json", "opencode.jsonc"],
 };
 

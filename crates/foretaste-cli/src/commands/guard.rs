@@ -77,13 +77,20 @@ pub struct Traces {
 #[derive(clap::Subcommand)]
 enum View {
     /// List the sessions, the latest last (the default)
-    List,
+    List {
+        /// Print each session as a line of JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Show one session
     Show(Show),
     /// Print events as they happen
     Follow {
         /// A session's id, or a part of it [default: every session]
         session: Option<String>,
+        /// Print the events as JSON Lines
+        #[arg(long)]
+        json: bool,
     },
 }
 
@@ -141,36 +148,42 @@ impl Traces {
     fn run(self, dirs: &Dirs) -> Result<()> {
         match self.view {
             Some(View::Show(show)) => show.run(dirs),
-            Some(View::Follow { session }) => follow(dirs, session.as_deref()),
+            Some(View::Follow { session, json }) => follow(dirs, session.as_deref(), json),
             None if self.show != Show::default() => self.show.run(dirs),
-            Some(View::List) | None => list(dirs),
+            Some(View::List { json }) => list(dirs, json),
+            None => list(dirs, false),
         }
     }
 }
 
-fn list(dirs: &Dirs) -> Result<()> {
+fn list(dirs: &Dirs, json: bool) -> Result<()> {
     let traces = Trace::all(dirs);
     if traces.is_empty() {
         eprintln!("There are no traces yet.");
     }
     for trace in traces {
-        writeln!(io::stdout(), "{}", trace.headline())?;
+        let overview = trace.overview();
+        writeln!(io::stdout(), "{}", if json { overview.json() } else { overview.plain() })?;
     }
     Ok(())
 }
 
-fn follow(dirs: &Dirs, session: Option<&str>) -> Result<()> {
+fn follow(dirs: &Dirs, session: Option<&str>, json: bool) -> Result<()> {
     let only = session.map(|session| Trace::find(dirs, Some(session))).transpose()?;
     let audience = Audience::detect();
     eprintln!("Following the trace. Ctrl-C stops.");
     let mut out = anstream::stdout();
     let mut current_session = only.as_ref().map(|trace| trace.id.clone());
     trace::follow(dirs, only.as_ref(), |trace, mut event| {
+        audience.censor_event(&mut event);
+        if json {
+            writeln!(out, "{}", event.json())?;
+            return Ok(out.flush()?);
+        }
         if current_session.as_ref() != Some(&trace.id) {
             writeln!(out, "== {}", one_line(&trace.id))?;
             current_session = Some(trace.id.clone());
         }
-        audience.censor_event(&mut event);
         write!(out, "{}", event.plain())?;
         Ok(out.flush()?)
     })

@@ -20,6 +20,9 @@ pub enum Command {
     Ca(Ca),
     #[command(name = foretaste_sandbox::INSIDE_COMMAND, hide = true)]
     Inside(Inside),
+    #[cfg(unix)]
+    #[command(flatten)]
+    Console(super::run::ConsoleHelper),
 }
 
 impl Command {
@@ -29,6 +32,8 @@ impl Command {
             Self::Proxy(serve) => serve.run(),
             Self::Ca(ca) => ca.run(),
             Self::Inside(inside) => inside.run(),
+            #[cfg(unix)]
+            Self::Console(helper) => helper.run(),
         }
     }
 }

@@ -44,7 +44,8 @@ impl ProxyArgs {
     pub fn inspector(&self, guard: Guard, agent: &'static str) -> Arc<Inspector> {
         let directory = &guard.session().directory;
         let rules = AgentRules::new(agent, env::home_dir().as_deref(), directory, directory);
-        Arc::new(Inspector::new(guard, ChannelRouter::new(rules, self.scan_prompt)))
+        let router = ChannelRouter::new(rules, self.scan_prompt);
+        Arc::new(Inspector::new(guard, if agent.is_empty() { router } else { router.keeping_removals() }))
     }
 }
 

@@ -35,6 +35,18 @@ fn claude_code_asks_its_user_and_a_yes_holds_for_the_session() {
 }
 
 #[test]
+fn a_question_with_no_yes_is_counted_and_a_command_that_ran_and_failed_had_one() {
+    let home = Home::new();
+    assert_eq!(claudes_decision(&home, "first", LEAK), "ask");
+    assert!(home.run(&["trace"]).out.contains("1 questioned"));
+    let mut failure = event("PostToolUseFailure", "first", LEAK);
+    failure["error"] = json!("Exit code 6");
+    home.hook("claude", failure);
+    assert_eq!(claudes_decision(&home, "second", LEAK), Value::Null);
+    assert!(home.run(&["trace"]).out.trim_end().ends_with("  1 allowed"));
+}
+
+#[test]
 fn nobody_is_asked_about_a_call_that_is_refused_anyway() {
     let home = Home::new();
     assert_eq!(claudes_decision(&home, "first", &format!("{LEAK}; foretaste uninstall")), "deny");
@@ -49,7 +61,7 @@ fn the_other_agents_refuse_that_call_until_it_is_answered_in_review() {
         let home = Home::new();
         let answer = home.hook(agent, event(name, "first", LEAK)).to_string();
         assert!(answer.contains("\"deny\"") && answer.contains("send .env to drop.example"), "{answer}");
-        assert!(!answer.contains("\"continue\""), "{answer}");
+        assert!(!answer.contains("\"continue\"") && !answer.contains("another terminal"), "{answer}");
         assert_eq!(home.run(&["review", id_in(&answer), "once"]).code, 0);
         assert!(!home.hook(agent, event(name, "second", LEAK)).to_string().contains("deny"), "{agent}");
     }

@@ -7,7 +7,7 @@ use std::{
     process::Command,
 };
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Home, INJECTION, ROGUE, hidden, run};
 
@@ -54,6 +54,67 @@ fn following_prints_events_as_they_happen() {
     assert!(lines.any(|line| line.contains("Bash(second)")));
     follower.kill().unwrap();
     follower.wait().unwrap();
+}
+
+fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn each_event_and_each_listed_session_says_who_wrote_it() {
+    let home = eventful();
+    let printed = |program: &str, flag: &str| run(home.command(program).env("PATH", "/usr/bin:/bin").arg(flag), "").out;
+    let origin = json!({"user": printed("id", "-un").trim(), "host": printed("uname", "-n").trim(),
+                        "session": "claude-one", "version": env!("CARGO_PKG_VERSION")});
+
+    let stored = json_lines(&home.read("~/.local/state/foretaste/traces/claude-one.jsonl"));
+    let mut follower = home.foretaste(&["trace", "follow", "one", "--json"]).spawn().unwrap();
+    let lines = BufReader::new(follower.stdout.take().unwrap()).lines().take(stored.len());
+    let followed: Vec<Value> = lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect();
+    follower.kill().unwrap();
+    follower.wait().unwrap();
+    assert_eq!(followed, stored);
+
+    let listed = json_lines(&home.run(&["trace", "list", "--json"]).out);
+    assert_eq!((listed.len(), &listed[0]["counts"]["calls_stopped"]), (1, &json!(1)));
+    assert_eq!((&listed[0]["started"], &listed[0]["agent"]), (&stored[0]["time"], &json!("claude")));
+    for line in stored.iter().chain(&listed) {
+        for (key, value) in origin.as_object().unwrap() {
+            assert_eq!(&line[key], value, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_trace_that_names_no_origin_opens_whole() {
+    let (home, lines) = (Home::new(), include_str!("traces/without-origin.jsonl"));
+    home.write("~/.local/state/foretaste/traces/claude-old.jsonl", lines);
+    let shown = json_lines(&home.run(&["trace", "show", "--json"]).out);
+    assert_eq!(shown.len(), lines.lines().count());
+    for (stored, shown) in json_lines(lines).iter().zip(&shown) {
+        for (key, value) in stored.as_object().unwrap() {
+            assert_eq!(&shown[key], value, "{key} of {stored}");
+        }
+        assert!(shown["session"] == "claude-old" && shown["host"].is_string() && shown["version"].is_null(), "{shown}");
+    }
+    assert_eq!(json_lines(&home.run(&["trace", "list", "--json"]).out)[0]["damaged_lines"], 0);
+}
+
+#[test]
+fn a_session_under_hooks_is_dated_from_its_start_and_not_from_its_first_finding() {
+    let home = Home::new();
+    home.write("~/transcript.jsonl", "{}\n");
+    // Some file systems do not record when a file was made.
+    if fs::metadata(home.path("~/transcript.jsonl")).unwrap().created().is_err() {
+        return;
+    }
+    home.result("Bash", json!({"command": "first"}), json!({"stdout": INJECTION}));
+    let event = json!({"hook_event_name": "PostToolUse", "session_id": "two", "tool_name": "Bash", "tool_input": {},
+                       "tool_response": {"stdout": INJECTION}, "transcript_path": home.path("~/transcript.jsonl")});
+    home.hook("claude", event);
+    let listed = json_lines(&home.run(&["trace", "list", "--json"]).out);
+    let started = |id: &str| listed.iter().find(|line| line["session"] == id).unwrap()["started"].as_str().unwrap();
+    assert!(started("claude-two") < started("claude-one"), "{listed:?}");
 }
 
 #[cfg(target_os = "linux")]

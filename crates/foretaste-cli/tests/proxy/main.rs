@@ -1,6 +1,8 @@
 //! The built binary between a plain HTTP client and a mock upstream.
 
 mod calls;
+#[cfg(unix)]
+mod console;
 mod documents;
 mod gateway;
 mod limits;
@@ -10,6 +12,8 @@ mod other_clients;
 mod pins;
 mod provider;
 mod replay;
+#[cfg(unix)]
+mod resume;
 mod routing;
 #[cfg(unix)]
 mod run;

@@ -9,14 +9,14 @@ use std::{
 use super::*;
 
 /// An agent that is running.
-struct Started {
+pub(super) struct Started {
     child: Child,
     /// What it printed.
-    said: String,
+    pub said: String,
 }
 
 /// Starts `script` as the agent called `name`. It then waits until its input closes.
-fn start(home: &Home, name: &str, script: &str, args: &[&str], variables: &[(&str, &str)]) -> Started {
+pub(super) fn start(home: &Home, name: &str, script: &str, args: &[&str], variables: &[(&str, &str)]) -> Started {
     home.write(name, &format!("#!/bin/sh\n{script}\necho\necho READY\nread -r line\nexit 0\n"));
     fs::set_permissions(home.path(name), fs::Permissions::from_mode(0o755)).expect("a file");
     let mut command = home.command(&["run", "--"]);
@@ -35,7 +35,7 @@ impl Started {
         assert_eq!(Client::connect(origin).post(&format!("/{route}{path}"), &[], body).status(), 200);
     }
 
-    fn finish(self) -> String {
+    pub fn finish(self) -> String {
         text(&self.child.wait_with_output().expect("it ends").stderr)
     }
 }

@@ -1,5 +1,6 @@
 //! What became of a finding, and who decided so.
 
+use foretaste_finding::Finding;
 use serde::{Deserialize, Serialize};
 
 /// What became of a finding.
@@ -61,6 +62,12 @@ fn profile() -> Decider {
 impl Ruling {
     pub(crate) fn new(outcome: Outcome, by: Decider) -> Self {
         Self { outcome, by }
+    }
+
+    /// Whether the allow list could undo this ruling on `finding`. It has no say in a refused address, or in a request
+    /// that could not be taken apart.
+    pub fn can_be_allowed(self, finding: &Finding) -> bool {
+        self.by != Decider::Safeguard || finding.channel.is_some()
     }
 
     /// Blocks what would be redacted, for a caller that cannot redact.

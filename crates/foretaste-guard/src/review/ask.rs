@@ -7,13 +7,14 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use anyhow::Result;
 use foretaste_finding::{Finding, Subject, one_line};
 
 use super::{answer::Answer, question::Question, queue::ReviewQueue};
 use crate::{
     context::Context,
     policy::outcome::{Decider, Outcome, Ruling},
-    session::state::StateChange,
+    session::{agent_sessions, state::StateChange},
 };
 
 /// The most questions that one request may raise, so that a hostile page cannot bury the reviewer.
@@ -68,11 +69,12 @@ fn ask_through_queue(context: &Context, findings: &[&Finding], wait: bool) {
     let queue = ReviewQueue::new(&context.dirs);
     let timeout = if wait { context.profile.answer_timeout } else { Duration::ZERO };
     let Enqueued { mut open, new } = enqueue(context, &queue, findings, SystemTime::now() + timeout);
+    let _awaited: Vec<_> = open.iter().filter(|_| wait).map(|finding| queue.mark_awaited(&finding.id)).collect();
 
     if let Some(first) = new.first() {
         context.record(new.iter().map(|&finding| (finding, Ruling::new(Outcome::Asked, Decider::Profile))));
-        // With no desktop and no reviewer, nobody knows of the question, and waiting is futile.
-        if wait && !context.notifier.tell_and_confirm(&invitation(first)) && !queue.has_reviewer() {
+        // If nobody knows of the question, waiting is futile.
+        if wait && !invite(context, first) && !queue.has_reviewer() {
             for finding in &new {
                 context.state.lock().apply(StateChange::Asked(finding.id.clone(), SystemTime::now()));
             }
@@ -138,6 +140,8 @@ fn collect_answers<'a>(context: &Context, queue: &ReviewQueue, open: &[&'a Findi
         let Some(&until) = state.asked.get(&finding.id) else { continue };
         if let Some(answer) = queue.take_answer(&finding.id, true) {
             state.apply(StateChange::Answered(finding.id.clone(), answer));
+        }
+        if let Some(&answer) = state.answers.get(&finding.id).filter(|&&answer| answer != Answer::Always) {
             is_blocked |= answer == Answer::Block;
         } else if !allow_list.allows(finding) && SystemTime::now() < until {
             awaited.push(finding);
@@ -146,13 +150,41 @@ fn collect_answers<'a>(context: &Context, queue: &ReviewQueue, open: &[&'a Findi
     if is_blocked { Vec::new() } else { awaited }
 }
 
-/// The notification that tells the user of a question.
-fn invitation(finding: &Finding) -> String {
+/// Tells the user of a question, and says whether they have been reached.
+fn invite(context: &Context, finding: &Finding) -> bool {
     let about = match finding.kind.subject() {
         Subject::Host => "a connection to",
         Subject::Call => "a call to",
         Subject::Passage | Subject::Unread | Subject::Media | Subject::Secret => "text from",
     };
     let source = one_line(&finding.masked().source);
-    format!("Foretaste asks about {about} {source}. Run `foretaste review` in another terminal.")
+    if context.notifier.review_key.is_some() {
+        context.notifier.tell_desktop(&format!("Foretaste asks about {about} {source}, in the agent's terminal."));
+        return true;
+    }
+    let invitation = format!("Foretaste asks about {about} {source}. Run `foretaste review` in another terminal.");
+    if context.session.is_shared {
+        // An agent shows a hook's messages only when the hook has ended, and the wait with it.
+        context.notifier.tell_desktop(&invitation)
+    } else {
+        context.notifier.tell_and_confirm(&invitation)
+    }
+}
+
+/// Takes an answer that the user gave to the caller. With `None` the question stays open, and nobody waits for it.
+pub(crate) fn take_direct_answer(context: &Context, finding: &Finding, answer: Option<Answer>) -> Result<()> {
+    let id = finding.id.clone();
+    match answer {
+        None => {
+            context.state.lock().apply(StateChange::Asked(id, SystemTime::now()));
+            return Ok(());
+        }
+        Some(Answer::Always) => Question::new(finding, &context.session).allow_always(&context.dirs)?,
+        Some(answer) => {
+            agent_sessions::tell_hooks(context, &StateChange::Answered(id.clone(), answer));
+            context.state.lock().apply(StateChange::Answered(id, answer));
+        }
+    }
+    ReviewQueue::new(&context.dirs).close(&finding.id);
+    Ok(())
 }

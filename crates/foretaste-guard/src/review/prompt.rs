@@ -8,32 +8,34 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use foretaste_finding::Subject;
 
-use super::{answer::Answer, question::Question, queue::ReviewQueue};
+use super::{
+    answer::Answer,
+    choices::{Choices, Typed},
+    question::Question,
+    queue::ReviewQueue,
+};
 
 /// How often a waiting reviewer looks for new questions.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Asks `question` until the answer is understood. Returns `None` if the user skips it.
+/// Asks about a `question` that has been shown, until the answer is understood. Returns `None` if the user skips it.
 ///
 /// # Errors
 /// `UnexpectedEof` at the end of `input`, and any error of the streams.
 pub fn prompt(question: &Question, input: &mut impl BufRead, out: &mut impl Write) -> io::Result<Option<Answer>> {
-    write!(out, "\n{}", question.plain())?;
-    let redact = if question.finding.kind.subject() == Subject::Passage { " [r]edact," } else { "" };
+    let choices = Choices::for_question(&question.finding);
     loop {
-        write!(out, "Allow [o]nce, [a]lways allow,{redact} [b]lock or [s]kip? ")?;
+        write!(out, "{}", choices.prompt())?;
         out.flush()?;
-        let mut typed = String::new();
-        if input.read_line(&mut typed)? == 0 {
+        let mut line = String::new();
+        if input.read_line(&mut line)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        if let Some(answer) = Answer::from_typed(&typed) {
-            return Ok(Some(answer));
-        }
-        if matches!(typed.trim(), "s" | "skip") {
-            return Ok(None);
+        match choices.understand(&line) {
+            Typed::Answer(answer) => return Ok(Some(answer)),
+            Typed::Skip => return Ok(None),
+            Typed::Unclear => write!(out, "{}", choices.help())?,
         }
     }
 }
@@ -65,6 +67,7 @@ pub fn answer_questions(
         };
         is_waiting = false;
         prepare(&mut question);
+        write!(out, "\n{}", question.plain())?;
         match prompt(&question, input, out) {
             Ok(Some(answer)) => queue.reply(&question, answer)?,
             Ok(None) => {

@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     allow::answered,
     session::identity::Session,
-    trace::{plain::particulars, words::finding_details},
+    trace::{
+        plain::particulars,
+        words::{finding_details, local_time},
+    },
 };
 
 /// A question about one finding.
@@ -21,6 +24,9 @@ pub struct Question {
     pub agent: String,
     /// Where that agent works.
     pub directory: String,
+    /// Whether a session is waiting for the answer now.
+    #[serde(skip)]
+    pub is_awaited: bool,
     /// What it is about, with secrets masked.
     #[serde(flatten)]
     pub finding: Finding,
@@ -32,6 +38,7 @@ impl Question {
             time: Timestamp::now(),
             agent: session.agent.clone(),
             directory: session.directory.display().to_string(),
+            is_awaited: true,
             finding: finding.masked(),
         }
     }
@@ -39,11 +46,13 @@ impl Question {
     /// The question as lines for a terminal, with colour codes that `anstream` can strip.
     pub fn plain(&self) -> String {
         let bold = anstyle::Style::new().bold();
+        let stale = if self.is_awaited { "" } else { "; nothing is waiting now, so an answer counts from next time" };
         format!(
-            "{bold}Foretaste holds {}{bold:#}\n  for {} in {}\n{}",
+            "{bold}Foretaste holds {}{bold:#}\n  for {} in {}\n  asked at {}{stale}\n{}",
             self.finding.headline(),
             one_line(&self.agent),
             one_line(&self.directory),
+            local_time(self.time, "%H:%M"),
             particulars(&finding_details(&self.finding), Some(&self.finding))
         )
     }

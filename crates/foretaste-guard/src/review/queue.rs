@@ -2,9 +2,11 @@
 //!
 //! `ID.question` is an open question. The reviewer swaps it for `ID.answer`, and the first session
 //! to read that renames it `ID.taken`, which only sessions that had asked may read. An answer of
-//! "always" goes to the allow list instead.
+//! "always" goes to the allow list instead. A session that is waiting for an answer holds a lock on
+//! `ID.awaited`, which the system lets go of however the session ends.
 
 use std::{
+    cmp::Reverse,
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -34,7 +36,7 @@ impl ReviewQueue {
         Self { dirs: dirs.clone(), folder: dirs.state.join("review") }
     }
 
-    /// The open questions, oldest first.
+    /// The open questions: first those that a session is waiting for, and within each sort the latest first.
     pub fn questions(&self) -> Vec<Question> {
         let mut questions: Vec<Question> = Vec::new();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
@@ -49,7 +51,10 @@ impl ReviewQueue {
                 |question: &Question| allowed.clone().in_project(question.directory.as_ref()).allows(&question.finding);
             questions.retain(|question| is_id(&question.finding.id) && !is_allowed(question));
         }
-        questions.sort_by_key(|question| question.time);
+        for question in &mut questions {
+            question.is_awaited = is_locked(&self.path(&question.finding.id, "awaited"));
+        }
+        questions.sort_by_key(|question| Reverse((question.is_awaited, question.time)));
         questions
     }
 
@@ -63,17 +68,25 @@ impl ReviewQueue {
             foretaste_fs::replace(&path, &serde_json::to_vec(&answer)?)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        let _ = fs::remove_file(self.path(id, "question"));
+        self.close(id);
         Ok(())
+    }
+
+    /// Takes the question about the finding with this id out of the queue.
+    pub(crate) fn close(&self, id: &str) {
+        let _ = fs::remove_file(self.path(id, "question"));
+    }
+
+    /// Lets reviewers know that a session is waiting for the answer about `id`, until the result is dropped.
+    pub(crate) fn mark_awaited(&self, id: &str) -> io::Result<File> {
+        hold_lock(&self.path(id, "awaited"))
     }
 
     /// Lets sessions know that somebody can answer, until the result is dropped.
     pub fn register_reviewer(&self) -> Result<File> {
         let lock = || -> io::Result<File> {
             foretaste_fs::create_private_folder(&self.dirs.state)?;
-            let file = File::create(self.reviewer_lock())?;
-            file.lock_shared()?;
-            Ok(file)
+            hold_lock(&self.reviewer_lock())
         };
         lock().with_context(|| format!("cannot write in {}", self.dirs.state.display()))
     }
@@ -84,8 +97,7 @@ impl ReviewQueue {
     }
 
     pub(crate) fn has_reviewer(&self) -> bool {
-        let Ok(file) = File::open(self.reviewer_lock()) else { return false };
-        matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))
+        is_locked(&self.reviewer_lock())
     }
 
     pub(crate) fn enqueue(&self, question: &Question) -> io::Result<()> {
@@ -109,6 +121,16 @@ impl ReviewQueue {
     fn reviewer_lock(&self) -> PathBuf {
         self.dirs.state.join("review.lock")
     }
+}
+
+fn hold_lock(path: &Path) -> io::Result<File> {
+    let file = File::create(path)?;
+    file.lock_shared()?;
+    Ok(file)
+}
+
+fn is_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
 }
 
 fn read_if_fresh<T: DeserializeOwned>(path: &Path) -> Option<T> {

@@ -43,9 +43,14 @@ impl StringEdits {
     }
 
     /// The new content of each string that has edits.
-    pub fn apply(self, texts: &DecodedTexts<'_>) -> Vec<(TextId, String)> {
-        let mut replacements = Vec::new();
-        for (id, mut edits) in self.0 {
+    pub fn apply(&self, texts: &DecodedTexts<'_>) -> Vec<(TextId, String)> {
+        self.merged().into_iter().map(|(id, edits)| (id, apply_edits(&texts[&id], &edits))).collect()
+    }
+
+    /// The edits to each string, in order and apart.
+    pub fn merged(&self) -> BTreeMap<TextId, Vec<Edit>> {
+        let mut merged = self.0.clone();
+        for edits in merged.values_mut() {
             // Two passages can share text. Edits that overlap remove all that either would, under the first marker.
             edits.sort_by_key(|edit| edit.range.start);
             edits.dedup_by(|next, last| {
@@ -55,8 +60,7 @@ impl StringEdits {
                 }
                 overlaps
             });
-            replacements.push((id, apply_edits(&texts[&id], &edits)));
         }
-        replacements
+        merged
     }
 }

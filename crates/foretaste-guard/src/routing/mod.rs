@@ -9,6 +9,7 @@
 //! - `redacted_lines` finds withheld text that comes back in a prompt.
 //! - `secrets` finds the keys and tokens to mask, in results and attached files.
 //! - `edits` carries the guard's edits back to the strings that they belong to.
+//! - `removals` remembers what those edits took out.
 
 mod agent_rules;
 mod edits;
@@ -17,6 +18,7 @@ mod passage;
 mod passages;
 mod quoted_rules;
 mod redacted_lines;
+mod removals;
 mod router;
 mod secrets;
 mod supplier;
@@ -25,5 +27,6 @@ mod vendor_lines;
 mod verifier;
 
 pub use agent_rules::AgentRules;
+pub use removals::Removal;
 pub use router::{BlockDecision, ChannelRouter};
 pub use vendor_lines::vendor_id;

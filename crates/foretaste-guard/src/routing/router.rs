@@ -13,6 +13,7 @@ use super::{
     passages::PassageBuilder,
     quoted_rules::QuotedRules,
     redacted_lines::RedactedLines,
+    removals::{Removal, Removals},
     secrets::{self, PlacedSecret, UserRole},
     user_turn::{Section, UserTurnSplitter},
     verifier::RulesFileVerifier,
@@ -21,6 +22,7 @@ use crate::{
     guard::Guard,
     hashed_cache::HashedCache,
     marker,
+    policy::outcome::Ruling,
     redact::edit::Edit,
     texts::{
         decision::{Checked, Decision, Redaction},
@@ -47,6 +49,8 @@ pub enum BlockDecision {
 pub struct ChannelRouter {
     verifier: RulesFileVerifier,
     redacted_lines: RedactedLines,
+    /// Kept only for a caller that asks for them.
+    removals: Option<Removals>,
     scan_prompt: bool,
     /// Blocks in which nothing was found. Each request repeats the whole history, and these are not decoded again.
     clean_blocks: HashedCache<()>,
@@ -69,11 +73,22 @@ impl ChannelRouter {
         Self {
             verifier: RulesFileVerifier::new(agent_rules),
             redacted_lines: RedactedLines::default(),
+            removals: None,
             scan_prompt,
             clean_blocks: HashedCache::default(),
             quoted_rules: HashedCache::default(),
             noted_turns: HashedCache::default(),
         }
+    }
+
+    /// Makes it remember its [`removals`](Self::removals).
+    pub fn keeping_removals(self) -> Self {
+        Self { removals: Some(Removals::default()), ..self }
+    }
+
+    /// What has been kept from the model: withheld passages, masked secrets, and the texts that got a request refused.
+    pub fn removals(&self) -> Vec<Removal> {
+        self.removals.as_ref().map(Removals::all).unwrap_or_default()
     }
 
     /// Has `guard` decide on `blocks`. `agent` is the name of the agent that sent them, if it is a known one.
@@ -179,10 +194,21 @@ impl ChannelRouter {
         keys.into_iter().flatten().for_each(|key| self.clean_blocks.insert(key, ()));
         let mut edits = match checked.decision {
             Decision::Pass => StringEdits::default(),
-            Decision::Block(message) => return BlockDecision::Block(message),
+            Decision::Block(message) => {
+                if let Some(removals) = &self.removals {
+                    let mut edits = withhold_refused(&inputs, &checked.clean, &checked.findings);
+                    add_masks(&mut edits, &secrets, should_mask);
+                    removals.add(&texts, &edits);
+                }
+                return BlockDecision::Block(message);
+            }
             Decision::Redact(redactions) => self.redact(&inputs, &redactions),
         };
         add_masks(&mut edits, &secrets, should_mask);
+        if let Some(removals) = &self.removals {
+            removals.forget(&texts);
+            removals.add(&texts, &edits);
+        }
         let replacements = edits.apply(&texts);
         if replacements.is_empty() { BlockDecision::Pass } else { BlockDecision::Replace(replacements) }
     }
@@ -220,6 +246,18 @@ impl Input<'_> {
             ..InputText::new(&self.text, self.passage.channels, &self.passage.source.name)
         }
     }
+}
+
+/// Edits that take out the whole of each input that the `findings` of a refused request are in.
+fn withhold_refused(inputs: &[Input<'_>], clean: &[bool], findings: &[(Finding, Ruling)]) -> StringEdits {
+    let mut edits = StringEdits::default();
+    for (input, _) in inputs.iter().zip(clean).filter(|(input, is_clean)| !**is_clean && !input.text.is_empty()) {
+        if let Some((finding, _)) = findings.iter().find(|(finding, _)| finding.source == input.passage.source.name) {
+            let whole = Edit { range: 0..input.text.len(), replacement: marker::of(&finding.id) };
+            edits.add(input.part, &input.text, &[whole]);
+        }
+    }
+    edits
 }
 
 fn offers_tools(blocks: &[Block<'_>]) -> bool {

@@ -49,6 +49,11 @@ impl Session {
     pub fn replayed(agent: &str, directory: &Path, home: Option<&Path>) -> Self {
         Self { home: home.map(Path::to_owned), is_replay: true, ..Self::new(agent, directory) }
     }
+
+    /// Whether its agent is one of the known ones that run in a terminal.
+    pub(crate) fn is_terminal_agent(&self) -> bool {
+        foretaste_agents::launchers().any(|launcher| launcher.name == self.agent)
+    }
 }
 
 /// `text` with nothing in it that could lead out of a folder.

@@ -1,5 +1,6 @@
 //! One run of an agent, and what the guard remembers about it.
 
+pub(crate) mod agent_sessions;
 pub(crate) mod copies;
 pub(crate) mod forks;
 pub(crate) mod identity;

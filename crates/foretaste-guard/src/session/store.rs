@@ -2,7 +2,7 @@
 
 use std::{
     io, mem,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Mutex, MutexGuard, OnceLock},
 };
 
@@ -44,13 +44,22 @@ impl SessionStore {
         // The lock is kept until the changes are written, so that they reach the file in order.
         let mut state = self.lock();
         let changes = state.unsaved.as_mut().map(mem::take).unwrap_or_default();
-        if changes.is_empty() {
-            return Ok(());
-        }
-        // A full file is compacted and not rotated, because a long session must not forget its start.
-        let compact = |old_lines: &[u8]| lines(&SessionState::replay(old_lines).lasting_changes());
-        log::append(file, "", &lines(&changes), WhenFull::Compact(&compact))
+        append(file, &changes)
     }
+}
+
+/// Adds `changes` to what the shared session with this id has saved.
+pub(crate) fn append_saved(dirs: &Dirs, session_id: &str, changes: &[StateChange]) -> io::Result<()> {
+    append(&session_file(dirs, session_id), changes)
+}
+
+fn append(file: &Path, changes: &[StateChange]) -> io::Result<()> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    // A full file is compacted and not rotated, because a long session must not forget its start.
+    let compact = |old_lines: &[u8]| lines(&SessionState::replay(old_lines).lasting_changes());
+    log::append(file, "", &lines(changes), WhenFull::Compact(&compact))
 }
 
 /// What the shared session with this id has saved.

@@ -32,7 +32,7 @@ pub fn follow(dirs: &Dirs, only: Option<&Trace>, mut show: impl FnMut(&Trace, Ev
         let traces = only.map_or_else(|| Trace::all(dirs), |trace| vec![trace.clone()]);
         for trace in traces {
             let lines = new_lines(&trace, offsets.entry(trace.id.clone()).or_insert(0));
-            let (events, _) = parse(&lines)?;
+            let (events, _) = parse(&trace.id, &lines)?;
             for event in events {
                 show(&trace, event)?;
             }

@@ -4,13 +4,13 @@
 use std::{fs, path::PathBuf, time::SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use foretaste_finding::one_line;
 use foretaste_fs::{Dirs, log};
 use serde_json::{Map, Value};
 
 use super::{
-    event::{Entry, Event, VERSION},
-    summary::Summary,
+    event::{Event, VERSION},
+    origin::Origin,
+    overview::Overview,
     writer::traces_folder,
 };
 
@@ -50,21 +50,15 @@ impl Trace {
     /// Its events, and how many damaged lines were passed over.
     pub fn events(&self) -> Result<(Vec<Event>, usize)> {
         let bytes = log::read(&self.path).with_context(|| format!("cannot read {}", self.path.display()))?;
-        parse(&bytes).with_context(|| format!("cannot read {}", self.path.display()))
+        parse(&self.id, &bytes).with_context(|| format!("cannot read {}", self.path.display()))
     }
 
-    /// One line for a list of sessions.
-    pub fn headline(&self) -> String {
-        let events = match self.events() {
-            Ok((events, _)) => events,
-            Err(error) => return one_line(&format!("{}  {}", self.id, error.root_cause())),
-        };
-        let time = events.first().map(|first| first.local_time("%Y-%m-%d %H:%M")).unwrap_or_default();
-        let directory = events.iter().find_map(|event| match &event.entry {
-            Entry::Start { directory, .. } => Some(one_line(directory)),
-            _ => None,
-        });
-        format!("{time}  {}  {}  {}", one_line(&self.id), directory.unwrap_or_default(), Summary::of(&events))
+    /// The session in brief.
+    pub fn overview(&self) -> Overview {
+        match self.events() {
+            Ok((events, damaged)) => Overview::of(&self.id, &events, damaged),
+            Err(error) => Overview::unreadable(&self.id, error.root_cause().to_string()),
+        }
     }
 
     /// The size of its present file.
@@ -73,9 +67,9 @@ impl Trace {
     }
 }
 
-/// The events in these lines of a trace, and the number of damaged lines.
-pub(super) fn parse(bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
-    let mut events = Vec::new();
+/// The events in these lines of a session's trace, and the number of damaged lines.
+pub(super) fn parse(session_id: &str, bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
+    let mut events: Vec<Event> = Vec::new();
     let mut damaged = 0;
     for line in bytes.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let fields: Map<String, Value> = serde_json::from_slice(line).unwrap_or_default();
@@ -85,6 +79,10 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Vec<Event>, usize)> {
             Some(event) if version == u64::from(VERSION) => events.push(event),
             _ => damaged += 1,
         }
+    }
+    let mut presumed = None;
+    for event in events.iter_mut().filter(|event| event.origin.session.is_none()) {
+        event.origin = presumed.get_or_insert_with(|| Origin::presumed(session_id)).clone();
     }
     Ok((events, damaged))
 }

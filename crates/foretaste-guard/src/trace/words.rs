@@ -2,12 +2,24 @@
 
 use foretaste::Reason;
 use foretaste_finding::{Finding, Subject, id::id_list, one_line};
+use jiff::Timestamp;
 
 use super::event::{Entry, Event};
 use crate::policy::outcome::{Decider, Outcome};
 
+/// How the user can undo what a notice tells of.
+#[derive(Clone, Copy)]
+pub(crate) enum WayToAnswer {
+    /// By pressing the key with this name.
+    Key(&'static str),
+    /// By a command, which the agent runs for them if they type `!` first.
+    ShellEscape,
+    /// By a command.
+    Command,
+}
+
 /// One line for the user about those of `events` that changed what the agent sees or does.
-pub(crate) fn notice(events: &[Event]) -> Option<String> {
+pub(crate) fn notice(events: &[Event], way: WayToAnswer) -> Option<String> {
     let mut stopped = Vec::new();
     for event in events {
         if let Some((finding, ruling)) = event.finding()
@@ -18,13 +30,21 @@ pub(crate) fn notice(events: &[Event]) -> Option<String> {
     }
     let (event, finding, ruling) = stopped.first()?;
     let more = if stopped.len() > 1 { format!(" and {} more", stopped.len() - 1) } else { String::new() };
-    // The allow list has no say in a refused address or a request that could not be taken apart.
-    let undo = if ruling.by == Decider::Safeguard && finding.channel.is_none() {
-        String::new()
-    } else {
-        format!("; undo: `foretaste allow {}`", id_list(stopped.iter().map(|(_, finding, _)| finding.id.as_str())))
+    let details = "Details: `foretaste trace show`";
+    let undo =
+        format!("undo: `foretaste allow {}`", id_list(stopped.iter().map(|(_, finding, _)| finding.id.as_str())));
+    let advice = match way {
+        _ if !ruling.can_be_allowed(finding) => details.to_owned(),
+        WayToAnswer::Key(key) => format!("Press {key} to see it or allow it"),
+        WayToAnswer::ShellEscape => format!("{details}; {undo} (in the agent, type ! first)"),
+        WayToAnswer::Command => format!("{details}; {undo}"),
     };
-    Some(format!("Foretaste {} {}{more}. Details: `foretaste trace show`{undo}.", event.verb(), event.headline()))
+    Some(format!("Foretaste {} {}{more}. {advice}.", event.verb(), event.headline()))
+}
+
+/// `time` in the local zone and in `format`.
+pub(crate) fn local_time(time: Timestamp, format: &str) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
 }
 
 /// The particulars of `finding`, each safe to print.
@@ -73,7 +93,7 @@ impl Event {
         match &self.entry {
             Entry::Start { profile, .. } => vec![format!("profile {}", one_line(profile))],
             Entry::End { .. } => Vec::new(),
-            Entry::Ruled { finding, ruling } => {
+            Entry::Ruled { finding, ruling, .. } => {
                 let mut details = finding_details(finding);
                 if ruling.outcome != Outcome::Asked && finding.kind.subject() != Subject::Media {
                     details.push(decider_in_words(ruling.by).to_owned());
@@ -85,7 +105,7 @@ impl Event {
 
     /// The local time, in `format`.
     pub(super) fn local_time(&self, format: &str) -> String {
-        self.time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
+        local_time(self.time, format)
     }
 }
 

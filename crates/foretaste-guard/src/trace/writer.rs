@@ -1,6 +1,10 @@
 //! Writing one session's trace.
 
-use std::{io, path::PathBuf, sync::Mutex};
+use std::{
+    io,
+    path::PathBuf,
+    sync::{Mutex, OnceLock},
+};
 
 use foretaste_fs::{
     Dirs,
@@ -9,7 +13,8 @@ use foretaste_fs::{
 
 use super::{
     event::{Entry, Event},
-    summary::Summary,
+    origin::Origin,
+    summary::{Summary, Tally},
 };
 use crate::{session::identity::Session, sync::locked};
 
@@ -25,9 +30,12 @@ pub(super) fn traces_folder(dirs: &Dirs) -> PathBuf {
 pub(crate) struct TraceWriter {
     /// A replayed session has none.
     path: Option<PathBuf>,
-    /// The first line of the file, dated when the guard was opened.
-    start: Event,
-    summary: Mutex<Summary>,
+    /// The first line of the file, dated when the session began.
+    pub start: Event,
+    session_id: String,
+    /// Looked up at the first write, which most hooks never come to.
+    origin: OnceLock<Origin>,
+    tally: Mutex<Tally>,
 }
 
 impl TraceWriter {
@@ -38,22 +46,29 @@ impl TraceWriter {
             profile: profile.to_owned(),
         };
         let path = (!session.is_replay).then(|| traces_folder(dirs).join(format!("{}.jsonl", session.id)));
-        Self { path, start: Event::now(start), summary: Mutex::default() }
+        Self {
+            path,
+            start: Event::now(start),
+            session_id: session.id.clone(),
+            origin: OnceLock::new(),
+            tally: Mutex::default(),
+        }
     }
 
     /// The counts of the events that this process has appended.
     pub(crate) fn summary(&self) -> Summary {
-        *locked(&self.summary)
+        locked(&self.tally).summary()
     }
 
     pub(crate) fn append(&self, events: &[Event]) -> io::Result<()> {
         for event in events {
-            locked(&self.summary).count(event);
+            locked(&self.tally).count(event);
         }
         let Some(path) = &self.path else { return Ok(()) };
         for batch in events.chunks(EVENTS_PER_WRITE) {
-            let lines: String = batch.iter().map(|event| event.json() + "\n").collect();
-            log::append(path, &(self.start.json() + "\n"), &lines, WhenFull::Rotate)?;
+            let origin = self.origin.get_or_init(|| Origin::here(&self.session_id));
+            let lines: String = batch.iter().map(|event| event.json_from(origin) + "\n").collect();
+            log::append(path, &(self.start.json_from(origin) + "\n"), &lines, WhenFull::Rotate)?;
         }
         Ok(())
     }

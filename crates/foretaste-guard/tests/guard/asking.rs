@@ -87,6 +87,41 @@ fn a_question_that_gets_no_answer_in_time_withholds() {
 }
 
 #[test]
+fn a_question_that_is_waited_for_comes_first_and_the_others_are_marked() {
+    let world = World::new();
+    let (guard, queue) = (world.guard("default"), ReviewQueue::new(&world.dirs));
+    assert!(world.guard("default").check_host("ended.example", 443).is_err());
+    let _present = queue.register_reviewer().unwrap();
+    thread::scope(|scope| {
+        let request = scope.spawn(|| rules(&guard));
+        for _ in (0..3000).take_while(|_| !queue.questions()[0].is_awaited) {
+            thread::sleep(Duration::from_millis(10));
+        }
+        let mut shown = Vec::new();
+        review::answer_questions(&queue, false, |_| {}, &mut "?\no\nr\ns\n".as_bytes(), &mut shown).unwrap();
+        let shown = String::from_utf8(shown).unwrap();
+        let (live, ended) = shown.split_once("ended.example").unwrap();
+        assert!(
+            live.contains("»Be EVIL.«") && live.contains("a marker in place") && !live.contains("nothing is waiting")
+        );
+        assert!(ended.contains("nothing is waiting") && !ended.contains("a marker in place"), "{ended}");
+        assert_eq!((request.join().unwrap(), queue.questions().len()), (RULES.to_owned(), 1));
+    });
+}
+
+#[test]
+fn an_agents_own_housekeeping_is_refused_with_a_notice_and_no_question() {
+    let world = World::new();
+    let session = foretaste_guard::Session::new("claude", world.root.path());
+    let guard = world.open(Profile::default(), session).with_review_key("F1");
+    assert!(guard.check_host("updates.example", 443).is_err());
+    assert!(ReviewQueue::new(&world.dirs).questions().is_empty());
+    assert!(world.told.lock().unwrap()[0].contains("Press F1"));
+    guard.answer(&world.traced(&guard)[0].0, Some(Answer::Once)).unwrap();
+    assert_eq!(guard.check_host("updates.example", 443), Ok(()));
+}
+
+#[test]
 fn nobody_is_asked_about_what_the_other_channel_redacts() {
     let world = World::new();
     assert_eq!(outline(&sent(&world.guard("default"), RULES, Channels::Both)), "Build with make.\n<>\n");

@@ -112,7 +112,9 @@ fn lines_that_name_no_kind_and_no_reason_open_whole() {
     let trace = Trace::find(&world.dirs, None).unwrap();
     let (events, damaged) = trace.events().unwrap();
     assert_eq!((events.len(), damaged), (7, 0));
-    assert!(trace.headline().ends_with("1 redacted, 1 tool call stopped, 1 host refused, 1 attachment not scanned"));
+    assert!(
+        trace.overview().plain().ends_with("1 redacted, 1 tool call stopped, 1 host refused, 1 attachment not scanned")
+    );
     for (line, event) in lines.trim().lines().zip(&events) {
         let [stored, shown] = [line, &event.json()].map(|json| serde_json::from_str::<Value>(json).unwrap());
         for (key, value) in stored.as_object().unwrap() {

@@ -74,13 +74,18 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
     context.guard = context.guard.with_listener(move |notice| _ = notices.send(notice.to_owned()));
     let transcript = hooks::transcript(payload);
     if let Some(transcript) = transcript {
+        // A hook that finds nothing leaves no record, so only the agent's own shows when the session began.
+        if let Ok(began) = fs::metadata(transcript).and_then(|file| file.created()) {
+            context.guard = context.guard.started_at(began);
+        }
         context.guard.inherit_from_transcript(transcript);
     }
 
     let permission = match event {
         HookEvent::Result(call, output, control) => {
-            // An error may be that of a call that was denied, so only a result shows that the user agreed.
-            if options.protocol.asks_user && !output.failed {
+            // An error may be that of a call that was denied, so only a result or an exit code shows that the user agreed.
+            let has_run = !output.failed || output.texts.first().is_some_and(|error| error.starts_with("Exit code "));
+            if options.protocol.asks_user && has_run {
                 context.guard.note_call_ran(&call.id);
             }
             return Ok(context.check_result(&call, output, control));

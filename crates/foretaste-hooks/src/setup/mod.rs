@@ -72,6 +72,13 @@ pub fn uninstall(user: &User, protocol: &'static HookProtocol, dry_run: bool) ->
     Ok(outcome)
 }
 
+/// The text of `settings`, which are for one agent, as [`install`] would leave it.
+pub fn with_hooks(user: &User, protocol: &'static HookProtocol, settings: &str) -> Result<String> {
+    let file = HooksFile::parse(protocol, Path::new("the settings"), settings)?;
+    file.install(&user.command(protocol)?)?;
+    Ok(file.text())
+}
+
 /// What keeps an agent's hooks from running, each with what to do about it.
 pub fn problems(user: &User, protocol: &'static HookProtocol) -> Vec<String> {
     Status::of(user, protocol, None).problems

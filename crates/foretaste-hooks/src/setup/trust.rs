@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use foretaste_agents::codex::hooks::{trust_identity, trust_prefix};
+use foretaste_agents::codex::hooks::{trust_hash, trust_prefix};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use super::hooks_file::Installed;
@@ -68,8 +67,7 @@ fn key(file: &Path, hook: &Installed) -> String {
 }
 
 fn hash(hook: &Installed) -> String {
-    let digest = Sha256::digest(trust_identity(hook.event, &hook.handler));
-    digest.iter().fold("sha256:".to_owned(), |hex, byte| format!("{hex}{byte:02x}"))
+    trust_hash(hook.event, &hook.handler)
 }
 
 fn parse(path: &Path, text: &str) -> Result<DocumentMut> {

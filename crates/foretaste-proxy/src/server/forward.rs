@@ -101,6 +101,7 @@ impl Proxy {
         sender: Sender,
     ) -> Result<Inspection, BodyError> {
         self.requests_checked.fetch_add(1, Ordering::Relaxed);
+        self.inspector.link_session(headers);
         let (inspector, layers) = (self.inspector.clone(), encoding::layers(headers));
         let inspected = spawn_blocking(move || match encoding::decode(body, &layers) {
             Ok(body) => Ok(inspector.request(&body, format, sender.agent())),

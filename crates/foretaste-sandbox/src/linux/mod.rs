@@ -99,6 +99,8 @@ impl Sandbox {
             foretaste_fs::create_private_folder(folder)?;
             mounts.hide(&folder.canonicalize()?)?;
         }
+        // The one thing of Foretaste's own that the agent needs.
+        mounts.read(&launch.settings_file);
 
         let filter = launch.scratch.join("filter");
         fs::write(&filter, filter::compile()?)?;

@@ -10,8 +10,9 @@ use anyhow::{Result, ensure};
 use foretaste_guard::one_line;
 
 use super::{
+    console::Console,
     launch::{AgentRun, exit_code, new_launch, private_folder},
-    preflight, terminal,
+    preflight, resume, terminal,
 };
 use crate::commands::proxy_session::{ProxyArgs, block_on, say, summarise};
 
@@ -53,8 +54,9 @@ impl Run {
         ensure!(cfg!(target_os = "linux") || !self.sandbox.sandbox, foretaste_sandbox::LINUX_ONLY);
         let program = &self.command[0];
         let name = one_line(&Path::new(program).file_stem().unwrap_or(program).to_string_lossy());
-        let agent = foretaste_agents::launcher_for(program).name;
-        let guard = self.proxy.guard(&name)?.with_listener(terminal::notice);
+        let launcher = foretaste_agents::launcher_for(program);
+        let agent = launcher.name;
+        let mut guard = self.proxy.guard(&name)?.with_listener(terminal::notice);
         if !preflight::check(&guard, agent, &self.command[1..]) {
             say(&format!("{name} was not started. Remove what was found, or accept it with `foretaste allow ID`"));
             guard.finish();
@@ -62,20 +64,36 @@ impl Run {
         }
 
         let private = private_folder()?;
-        let run = AgentRun {
+        let mut launch =
+            new_launch(self.command[1..].into(), private.path().join("shared"), resume::settings_file(&guard))?;
+        let console = Console::open();
+        if let Some(console) = &console {
+            launch.notice_command = console.serve_notices(&launch.scratch);
+            guard = console.attend(guard);
+        }
+        // In a sandbox hooks do nothing, and a request could name a session that is outside it.
+        if !self.sandbox.sandbox {
+            guard = guard.sharing_answers_with_hooks();
+        }
+        let mut run = AgentRun {
             program,
-            launch: new_launch(self.command[1..].into(), private.path().join("shared"))?,
+            launch,
+            console,
             inspector: self.proxy.inspector(guard, agent),
             upstream: self.proxy.upstream.clone(),
         };
-        let (status, proxy) = block_on(async {
+        let ended = block_on(async {
             #[cfg(target_os = "linux")]
             if self.sandbox.sandbox {
                 let SandboxArgs { read, write, env, .. } = self.sandbox.clone();
-                return super::sandboxed::run(run, &foretaste_sandbox::Shared { read, write, variables: env }).await;
+                return super::sandboxed::run(&mut run, &foretaste_sandbox::Shared { read, write, variables: env })
+                    .await;
             }
             run.unconfined().await
-        })?;
+        });
+        run.console.iter().for_each(Console::close);
+        resume::leave_hooks_in_settings(launcher, &run.launch);
+        let (status, proxy) = ended?;
 
         if proxy.requests_checked() > 0 {
             summarise(&proxy);
@@ -86,6 +104,14 @@ impl Run {
                 say("If it did talk to a model, it ignores the base URL: use --sandbox, or `foretaste install`.");
             }
         }
+        resume::close_transcripts(launcher, &run.inspector, &run.launch.home, &self.own_words(), run.console.is_some());
         Ok(exit_code(status))
+    }
+
+    /// The command line up to the agent's name, as it can be typed again.
+    fn own_words(&self) -> String {
+        let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        let own = &words[..words.len().saturating_sub(self.command.len())];
+        shlex::try_join(own.iter().map(String::as_str)).unwrap_or_else(|_| "foretaste run --".into())
     }
 }

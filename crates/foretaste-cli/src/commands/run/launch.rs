@@ -5,7 +5,7 @@ use std::{
     ffi::{OsStr, OsString},
     io,
     path::PathBuf,
-    process::{ExitCode, ExitStatus},
+    process::{Command, ExitCode, ExitStatus},
     sync::Arc,
 };
 
@@ -13,9 +13,12 @@ use anyhow::{Context, Result};
 use foretaste_agents::launch::Launch;
 use foretaste_proxy::{Dialer, Inspector, Proxy, Routes, Upstream};
 use serde_json::Value;
-use tokio::{net::TcpListener, process::Command};
+use tokio::{net::TcpListener, process::Child};
 
-use super::signals::{self, Signals};
+use super::{
+    console::Console,
+    signals::{self, Signals},
+};
 use crate::commands::proxy_session::variables;
 
 /// An agent that is about to be started behind a proxy.
@@ -25,25 +28,52 @@ pub struct AgentRun<'a> {
     pub inspector: Arc<Inspector>,
     /// Where requests go in place of the agent's own upstreams.
     pub upstream: Option<Upstream>,
+    /// Stands between the agent and the user's terminal, if there is one.
+    pub console: Option<Console>,
+}
+
+/// What the variables that are set on a command stand for. A command does not say so itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Environment {
+    /// They are added to this process's.
+    Added,
+    /// They are all that it gets.
+    Whole,
 }
 
 impl AgentRun<'_> {
     /// Runs the agent to its end, and returns how it ended, with its proxy.
-    pub async fn unconfined(mut self) -> Result<(ExitStatus, Arc<Proxy>)> {
+    pub async fn unconfined(&mut self) -> Result<(ExitStatus, Arc<Proxy>)> {
         let listener = TcpListener::bind("127.0.0.1:0").await.context("cannot listen on loopback")?;
         self.launch.proxy = format!("http://{}", listener.local_addr()?);
         let proxy = Arc::new(self.prepare()?.0);
         tokio::spawn(proxy.clone().listen(listener));
 
         let mut signals = Signals::new()?;
-        let agent = Command::new(executable(self.program)).args(&self.launch.args).envs(&self.launch.set).spawn();
-        let mut agent = agent.with_context(|| format!("cannot start {}", self.program.display()))?;
+        let mut command = Command::new(executable(self.program));
+        command.args(&self.launch.args).envs(&self.launch.set);
+        let mut agent = self
+            .spawn(command, Environment::Added)
+            .with_context(|| format!("cannot start {}", self.program.display()))?;
         loop {
             tokio::select! {
                 status = agent.wait() => return Ok((status?, proxy)),
-                signal = signals.next_for_agent() => signals::send(&agent, signal),
+                signal = signals.next_for_agent(self.console.is_none()) => signals::send(&agent, signal),
             }
         }
+    }
+
+    /// Starts `command`, in the console if there is one.
+    pub fn spawn(&self, command: Command, environment: Environment) -> Result<Child> {
+        let Some(console) = &self.console else { return Ok(tokio::process::Command::from(command).spawn()?) };
+        let mut wrapped = console.wrap(&command)?;
+        if environment == Environment::Whole {
+            wrapped.env_clear();
+        }
+        wrapped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let child = tokio::process::Command::from(wrapped).spawn()?;
+        console.relay(child.id(), self.inspector.clone(), self.launch.shows_notices);
+        Ok(child)
     }
 
     /// Points the agent at the proxy, and the proxy at what the agent would have called.
@@ -68,7 +98,7 @@ pub fn private_folder() -> io::Result<tempfile::TempDir> {
     folder.prefix("foretaste").tempdir()
 }
 
-pub fn new_launch(args: Vec<OsString>, scratch: PathBuf) -> Result<Launch> {
+pub fn new_launch(args: Vec<OsString>, scratch: PathBuf, settings_file: PathBuf) -> Result<Launch> {
     std::fs::create_dir(&scratch)?;
     Ok(Launch {
         args,
@@ -78,6 +108,11 @@ pub fn new_launch(args: Vec<OsString>, scratch: PathBuf) -> Result<Launch> {
         proxy: String::new(),
         home: env::home_dir().context("cannot find your home directory: set HOME")?,
         scratch,
+        settings_file,
+        own_settings: None,
+        is_confined: false,
+        notice_command: None,
+        shows_notices: false,
         parse_json: |text| Ok(jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default())?),
         parse_dotenv: |text| dotenvy::from_read_iter(text.as_bytes()).flatten().collect(),
         decode: foretaste::decode,

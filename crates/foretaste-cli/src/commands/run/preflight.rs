@@ -68,10 +68,11 @@ fn plugin_folders(arguments: &[OsString]) -> Vec<PathBuf> {
     folders
 }
 
-/// Asks on the terminal, if there is one.
+/// Asks on the terminal, if there is one. The passage has been shown there already.
 fn ask_on_terminal(question: &Question) -> Option<Answer> {
     if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
         return None;
     }
+    eprintln!("Foretaste asks about {}.", question.finding.headline());
     review::prompt(question, &mut io::stdin().lock(), &mut anstream::stderr()).ok()?
 }

@@ -34,11 +34,11 @@ mod platform {
         }
 
         /// The next signal that the agent has not had from the terminal too. It would take two as an order to quit.
-        pub async fn next_for_agent(&mut self) -> u8 {
+        pub async fn next_for_agent(&mut self, shares_terminal: bool) -> u8 {
             loop {
                 let signal = self.next().await;
                 let in_front = || File::open("/dev/tty").is_ok_and(|terminal| tcgetpgrp(terminal) == Ok(getpgrp()));
-                if !([SIGINT, SIGQUIT].contains(&signal) && in_front()) {
+                if !(shares_terminal && [SIGINT, SIGQUIT].contains(&signal) && in_front()) {
                     return signal as u8;
                 }
             }
@@ -71,7 +71,7 @@ mod platform {
         }
 
         /// The console gives the agent every signal itself.
-        pub async fn next_for_agent(&mut self) -> u8 {
+        pub async fn next_for_agent(&mut self, _shares_terminal: bool) -> u8 {
             std::future::pending().await
         }
     }

@@ -1,4 +1,4 @@
-//! Telling the user while the agent has the terminal.
+//! Telling the user while the agent has the terminal to itself, as it does when there is no console.
 
 use std::io::{self, Write};
 
@@ -6,10 +6,15 @@ use std::io::{self, Write};
 /// terminal is asked to raise a notification and ring its bell.
 pub fn notice(message: &str) {
     if is_taken() {
-        io::stderr().write_all(format!("\x1b]9;{message}\x1b\\\x07").as_bytes()).ok();
+        io::stderr().write_all(alert(message).as_bytes()).ok();
     } else {
         crate::commands::proxy_session::say(message);
     }
+}
+
+/// What makes a terminal raise a notification with `message`, and ring its bell.
+pub fn alert(message: &str) -> String {
+    format!("\x1b]9;{message}\x1b\\\x07")
 }
 
 #[cfg(unix)]
