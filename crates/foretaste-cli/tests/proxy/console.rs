@@ -1,5 +1,7 @@
 //! `foretaste run` on a terminal, with a shell script for an agent and this test for its user.
 
+#![allow(clippy::unwrap_used)]
+
 use std::{
     fs::File,
     io::{Read, Write},

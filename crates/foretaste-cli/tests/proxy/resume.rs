@@ -1,5 +1,7 @@
 //! What `foretaste run` leaves behind for a session that is resumed without it.
 
+#![allow(clippy::unwrap_used)]
+
 use foretaste_e2e::secrets;
 
 use super::{run::start, *};
