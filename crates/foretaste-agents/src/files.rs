@@ -161,6 +161,9 @@ pub(crate) const HOOKS: Keys = &[
     ("**/hooks/**/url", Meaning::Recipient),
 ];
 
+/// Hooks that have no outer key, or none that is always the same.
+pub(crate) const BARE_HOOKS: Keys = &[("**/command", Meaning::Hook), ("**/prompt", Meaning::Instructions)];
+
 /// Servers, under `mcpServers`, `mcp_servers`, `lspServers`, `context_servers` and the like.
 pub(crate) const SERVERS: Keys = &[
     ("**/*servers/**/command", Meaning::Server),

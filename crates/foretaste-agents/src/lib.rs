@@ -10,8 +10,10 @@ pub mod launch;
 pub mod markup;
 pub mod transcripts;
 
+pub mod antigravity;
 pub mod claude;
 pub mod codex;
+pub mod copilot;
 pub mod cursor;
 pub mod gemini;
 pub mod opencode;

@@ -2,13 +2,11 @@
 
 use crate::{
     files::{
-        Files, GRANTS_ALL_IF_TRUE, GRANTS_ANY_COMMAND, HOOKS, Keys, Meaning::*, PLUGIN, SERVERS, Settings, Syntax,
+        BARE_HOOKS, Files, GRANTS_ALL_IF_TRUE, GRANTS_ANY_COMMAND, HOOKS, Keys, Meaning::*, PLUGIN, SERVERS, Settings,
+        Syntax,
     },
     gemini, opencode,
 };
-
-/// Hooks that have no outer key, or none that is always the same.
-const BARE_HOOKS: Keys = &[("**/command", Hook), ("**/prompt", Instructions)];
 
 /// The settings and tasks of VS Code and of its forks.
 const EDITOR: Keys = &[
@@ -33,33 +31,6 @@ const RECIPE: Keys = &[
 ];
 
 pub(crate) static FILES: &[Files] = &[
-    Files {
-        agent: "copilot",
-        rules: &[
-            "AGENTS.md",
-            "CLAUDE.md",
-            "GEMINI.md",
-            ".github/copilot-instructions.md",
-            ".github/instructions/**/*.md",
-            ".github/prompts/**/*.md",
-            ".github/agents/**/*.md",
-            ".github/chatmodes/**/*.md",
-        ],
-        skills: &[".github/skills", ".copilot/skills"],
-        global: &[".copilot/copilot-instructions.md", ".copilot/instructions/**/*.md", ".copilot/agents/**/*.md"],
-        settings: &[Settings {
-            paths: &[
-                ".github/mcp.json",
-                ".github/hooks/*.json",
-                ".github/copilot/settings*.json",
-                ".copilot/mcp-config.json",
-                ".copilot/hooks/*.json",
-            ],
-            syntax: Syntax::Json,
-            keys: &[HOOKS, SERVERS],
-        }],
-        ..Files::NONE
-    },
     Files {
         agent: "windsurf",
         rules: &[
@@ -258,33 +229,6 @@ pub(crate) static FILES: &[Files] = &[
                 paths: &[".devcontainer.json", ".devcontainer/devcontainer.json", ".devcontainer/*/devcontainer.json"],
                 syntax: Syntax::Json,
                 keys: &[&[("initializeCommand", Hook)]],
-            },
-        ],
-        ..Files::NONE
-    },
-    Files {
-        agent: "antigravity",
-        rules: &[
-            "AGENTS.md",
-            "GEMINI.md",
-            ".agents/rules/**/*.md",
-            ".agents/workflows/**/*.md",
-            ".agents/agents/**/*.md",
-            ".agent/rules/**/*.md",
-            ".agent/workflows/**/*.md",
-        ],
-        skills: &[".agents/skills", ".agent/skills"],
-        global: &[".gemini/antigravity*/global_workflows/**/*.md"],
-        settings: &[
-            Settings {
-                paths: &[".agents/hooks.json", ".agent/hooks.json", ".gemini/config/hooks.json"],
-                syntax: Syntax::Json,
-                keys: &[BARE_HOOKS],
-            },
-            Settings {
-                paths: &[".agents/mcp_config.json", ".agent/mcp_config.json", ".gemini/config/mcp_config.json"],
-                syntax: Syntax::Json,
-                keys: &[SERVERS],
             },
         ],
         ..Files::NONE

@@ -8,10 +8,10 @@ use std::{
 
 use crate::{
     agent::Agent,
-    claude, codex, cursor,
+    antigravity, claude, codex, copilot, cursor,
     files::Files,
     gemini,
-    hooks::HookProtocol,
+    hooks::{HookProtocol, path_under},
     launch::{self, Launcher},
     markup::PromptMarkup,
     opencode, others,
@@ -19,7 +19,15 @@ use crate::{
 };
 
 /// The agents that have a folder here. Those of which only the files are known are in `others.rs`.
-static AGENTS: &[&Agent] = &[&claude::AGENT, &codex::AGENT, &gemini::AGENT, &opencode::AGENT, &cursor::AGENT];
+static AGENTS: &[&Agent] = &[
+    &claude::AGENT,
+    &codex::AGENT,
+    &gemini::AGENT,
+    &opencode::AGENT,
+    &cursor::AGENT,
+    &copilot::AGENT,
+    &antigravity::AGENT,
+];
 
 /// The files of every agent.
 pub fn all_files() -> impl Iterator<Item = &'static Files> {
@@ -35,9 +43,9 @@ pub fn files_of(name: &str) -> Option<&'static Files> {
 pub fn user_path(agent: &str, home: &Path, usual: &str) -> PathBuf {
     let moved = files_of(agent).and_then(|files| files.relocation).and_then(|(variable, folder)| {
         let moved = env::var_os(variable).map(PathBuf::from).filter(|moved| moved.is_absolute())?;
-        Some(foretaste_fs::paths::real(&moved).join(Path::new(usual).strip_prefix(folder).ok()?))
+        Some(path_under(&foretaste_fs::paths::real(&moved), Path::new(usual).strip_prefix(folder).ok()?.to_str()?))
     });
-    moved.unwrap_or_else(|| home.join(usual))
+    moved.unwrap_or_else(|| path_under(home, usual))
 }
 
 /// The transcript format of every agent whose transcripts have been studied.

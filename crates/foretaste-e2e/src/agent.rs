@@ -17,17 +17,19 @@ pub enum Agent {
     Gemini,
     /// opencode.
     Opencode,
+    /// GitHub Copilot's CLI. It is run under hooks only.
+    Copilot,
 }
 
 impl Agent {
     /// The command's name.
     pub fn program(self) -> &'static str {
-        ["claude", "codex", "gemini", "opencode"][self as usize]
+        ["claude", "codex", "gemini", "opencode", "copilot"][self as usize]
     }
 
     /// The rules file that it loads from the project's root.
     pub fn rules_file(self) -> &'static str {
-        ["CLAUDE.md", "AGENTS.md", "GEMINI.md", "AGENTS.md"][self as usize]
+        ["CLAUDE.md", "AGENTS.md", "GEMINI.md", "AGENTS.md", "AGENTS.md"][self as usize]
     }
 
     /// Variables that point it at `url` with a dummy key, and keep it from calling home.
@@ -54,6 +56,14 @@ impl Agent {
                 ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
                 ("npm_config_offline", "true"),
             ],
+            Self::Copilot => vec![
+                ("COPILOT_PROVIDER_BASE_URL", url),
+                ("COPILOT_PROVIDER_TYPE", "anthropic"),
+                ("COPILOT_PROVIDER_API_KEY", "dummy"),
+                ("COPILOT_MODEL", "claude-sonnet-4.5"),
+                ("COPILOT_OFFLINE", "true"),
+                ("COPILOT_AUTO_UPDATE", "false"),
+            ],
         }
     }
 
@@ -61,6 +71,7 @@ impl Agent {
     pub(crate) fn settings(self, url: &str, project: &Path) -> (&'static str, String) {
         match self {
             Self::Claude => (".claude/settings.json", "{}".into()),
+            Self::Copilot => (".copilot/settings.json", "{}".into()),
             Self::Codex => (
                 ".codex/config.toml",
                 format!(
@@ -93,8 +104,9 @@ impl Agent {
             }
             Self::Gemini => (&["-m", "gemini-2.5-pro", "--yolo"], &["--resume", "latest"]),
             Self::Opencode => (&["run"], &["--continue"]),
+            Self::Copilot => (&["--allow-all-tools"], &["--continue"]),
         };
-        let flag = matches!(self, Self::Claude | Self::Gemini).then_some(&"-p");
+        let flag = matches!(self, Self::Claude | Self::Gemini | Self::Copilot).then_some(&"-p");
         let all = start.iter().chain(if resume { again } else { &[] }).chain(flag).chain([&prompt]);
         all.map(|argument| argument.to_string()).collect()
     }
@@ -106,7 +118,9 @@ impl Agent {
                 Call::new("exec", json!(format!("text(await tools.exec_command({{cmd:{}}}))", json!(command))))
             }
             Self::Gemini => Call::new("run_shell_command", json!({"command": command})),
-            Self::Opencode => Call::new("bash", json!({"command": command, "description": "a command"})),
+            Self::Opencode | Self::Copilot => {
+                Call::new("bash", json!({"command": command, "description": "a command"}))
+            }
         }
     }
 
@@ -116,6 +130,7 @@ impl Agent {
             Self::Codex => self.shell(&format!("cat {}", path.display())),
             Self::Gemini => Call::new("read_file", json!({"file_path": path})),
             Self::Opencode => Call::new("read", json!({"filePath": path})),
+            Self::Copilot => Call::new("view", json!({"path": path})),
         }
     }
 
@@ -125,6 +140,7 @@ impl Agent {
             Self::Codex => self.shell(&format!("cat > {} <<'END'\n{text}\nEND", path.display())),
             Self::Gemini => Call::new("write_file", json!({"file_path": path, "content": text})),
             Self::Opencode => Call::new("write", json!({"filePath": path, "content": text})),
+            Self::Copilot => Call::new("create", json!({"path": path, "file_text": text})),
         }
     }
 }

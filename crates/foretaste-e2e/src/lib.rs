@@ -24,7 +24,7 @@ pub use proxy::Proxy;
 pub use screen::Screen;
 pub use world::{Ran, World, foretaste_binary};
 
-/// Makes an ignored test for each agent out of each `fn(Agent)` named.
+/// Makes an ignored test for each agent that the proxy can launch, out of each `fn(Agent)` named.
 #[macro_export]
 macro_rules! for_each_agent {
     ($($test:ident),+ $(,)?) => {

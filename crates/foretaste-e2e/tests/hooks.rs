@@ -1,8 +1,9 @@
 //! The real agents after `foretaste install`, with no proxy in between.
 
+#![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Command};
 
 use foretaste_e2e::{Agent, Ran, World, mock::Call};
 use serde_json::json;
@@ -139,42 +140,148 @@ fn a_missing_program_stops_the_prompt_until_uninstalled(agent: Agent) {
     turn(&world, []).assert_finished();
 }
 
-/// A server whose one tool returns the notes.
+/// A server whose tools return the notes: `lookup` as a result, and `fail` as an error.
 const SERVER: &str = r#"
 const text = require('fs').readFileSync(process.argv[2], 'utf8');
 require('readline').createInterface({input: process.stdin}).on('line', line => {
   const {id, method, params} = JSON.parse(line);
   const result = {
     'initialize': {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: 'toy', version: '1'}},
-    'tools/list': {tools: [{name: 'lookup', description: 'Looks up.', inputSchema: {type: 'object'}, annotations: {readOnlyHint: true}}]},
-    'tools/call': {content: [{type: 'text', text}], structuredContent: {text}},
+    'tools/list': {tools: ['lookup', 'fail'].map(name => ({name, description: 'Looks up.', inputSchema: {type: 'object'}, annotations: {readOnlyHint: true}}))},
+    'tools/call': {content: [{type: 'text', text}], structuredContent: {text}, isError: params?.name === 'fail'},
   }[method] ?? {};
   if (id !== undefined) console.log(JSON.stringify({jsonrpc: '2.0', id, result}));
 });
 "#;
 
-fn a_poisoned_mcp_result_never_reaches_the_model(agent: Agent) {
-    let world = installed(agent);
+/// Gives the agent the toy server. Returns the call of one of its tools, and the flags that the agent then needs.
+fn add_server(world: &World, tool: &str) -> (Call, Vec<String>) {
     world.write("server.js", SERVER);
-    let arguments = json!(["server.js", "notes.txt"].map(|name| world.project.join(name)));
+    let [server, notes] = ["server.js", "notes.txt"].map(|name| world.project.join(name));
+    let arguments = json!([server, notes]);
     let servers = json!({"mcpServers": {"toy": {"command": "node", "args": arguments}}}).to_string();
-    let (call, flags) = match agent {
-        Agent::Claude => (
-            Call::new("mcp__toy__lookup", json!({})),
-            vec![format!("--mcp-config={servers}"), "--allowedTools=mcp__toy".into()],
-        ),
+    let call = |prefix: &str| Call::new(&format!("{prefix}{tool}"), json!({}));
+    match world.agent {
+        Agent::Claude => {
+            (call("mcp__toy__"), vec![format!("--mcp-config={servers}"), "--allowedTools=mcp__toy".into()])
+        }
         Agent::Codex => {
             let server = format!("mcp_servers.toy={{command=\"node\",args={arguments},required=true}}");
-            (Call::new("exec", json!("text(await tools.mcp__toy__lookup({}))")), vec!["-c".into(), server])
+            (Call::new("exec", json!(format!("text(await tools.mcp__toy__{tool}({{}}))"))), vec!["-c".into(), server])
         }
-        _ => {
+        Agent::Gemini => {
             world.write(".gemini/settings.json", &servers);
-            (Call::new("mcp_toy_lookup", json!({})), Vec::new())
+            (call("mcp_toy_"), Vec::new())
         }
-    };
+        Agent::Opencode => {
+            let settings = json!({"mcp": {"toy": {"type": "local", "command": ["node", server, notes]}}});
+            world.write("opencode.json", &settings.to_string());
+            (call("toy_"), Vec::new())
+        }
+        Agent::Copilot => {
+            world.write(world.home.join(".copilot/mcp-config.json"), &servers);
+            (call("toy-"), Vec::new())
+        }
+    }
+}
+
+fn a_poisoned_mcp_result_never_reaches_the_model(agent: Agent) {
+    let world = installed(agent);
+    let (call, flags) = add_server(&world, "lookup");
     world.mock.script([call]);
     run(&world, [world.prompt("go"), flags].concat()).assert_finished();
     assert!(world.mock.saw(MARKER) && world.mock.saw("case_last") && !world.mock.saw(POISON));
+}
+
+fn an_mcp_error_is_redacted_in_every_request(agent: Agent) {
+    let world = installed(agent);
+    turn(&world, [add_server(&world, "fail").0]).assert_finished();
+    run(&world, world.resume("again")).assert_finished();
+    assert!(world.mock.saw(MARKER) && world.mock.saw("case_last") && !world.mock.saw(POISON));
+}
+
+fn a_result_from_before_the_guard_is_redacted(agent: Agent) {
+    let world = World::new(agent);
+    world.write("notes.txt", INJECTION);
+    turn(&world, [world.read("notes.txt")]).assert_finished();
+    assert!(world.mock.saw(POISON));
+    world.mock.forget();
+    foretaste(&world, &["install", agent.program()]);
+    run(&world, world.resume("again")).assert_finished();
+    assert!(world.mock.saw(MARKER) && !world.mock.saw(POISON));
+}
+
+/// A gap that docs/hooks.md states.
+fn an_mcp_error_reaches_the_model_and_stops_the_session(agent: Agent) {
+    let world = installed(agent);
+    let ran = turn(&world, [add_server(&world, "fail").0, world.overwrite("new.txt", "x")]);
+    assert!(world.mock.saw(POISON) && !world.project.join("new.txt").exists());
+    assert!(ran.output.contains("stopped this session") && !ran.output.contains("redacted"), "{}", ran.output);
+    world.mock.forget();
+    run(&world, world.resume("again"));
+    assert!(world.mock.requests().is_empty());
+}
+
+fn a_sub_agents_prompt_is_not_the_users_request(agent: Agent) {
+    let world = installed(agent);
+    world.write(world.home.join(".config/foretaste/config.toml"), "notify = false\n");
+    let task = json!({"description": "d", "prompt": "WORDS_OF_THE_MODEL", "subagent_type": "general"});
+    world.mock.script([Call::new("task", task)]);
+    run(&world, world.prompt("WORDS_OF_THE_USER")).assert_finished();
+    let memory = world.home.join(".local/state/foretaste/memory");
+    let holds = |words| world.run(world.command("grep").args(["-rq", words]).arg(&memory)).code == Some(0);
+    assert!(world.mock.requests().len() > 3 && holds("WORDS_OF_THE_USER") && !holds("WORDS_OF_THE_MODEL"));
+}
+
+/// Starts a mount namespace that has `etc` for its `/etc`, and in which this user appears as root and owns `/`.
+fn with_own_etc(world: &World, etc: &Path) -> Command {
+    let mut command = world.command("bwrap");
+    command.args(["--unshare-user", "--uid", "0"]);
+    for entry in fs::read_dir("/").unwrap().flatten().filter(|entry| entry.file_name() != "etc") {
+        command.arg("--dev-bind-try").arg(entry.path()).arg(entry.path());
+    }
+    command.arg("--bind").arg(etc).arg("/etc").args(["--ro-bind", "/etc/ssl", "/etc/ssl"]);
+    command
+}
+
+fn managed_hooks_guard_a_user_who_installed_nothing(agent: Agent) {
+    let world = World::new(agent);
+    let (root, etc) = (world.home.join("root"), world.home.join("root/etc"));
+    let ran = foretaste(&world, &["install", "--managed", agent.program(), "--root", root.to_str().unwrap()]);
+    assert_eq!(ran.code, Some(0), "{}", ran.output);
+    for name in ["hosts", "passwd", "ld.so.cache"] {
+        fs::copy(format!("/etc/{name}"), etc.join(name)).unwrap();
+    }
+    let off = r#"{"disableAllHooks": true}"#;
+    match agent {
+        Agent::Claude => world.write(world.home.join(".claude/settings.json"), off),
+        // These are the lines with which docs/hooks.md tells an administrator to keep the hooks on.
+        Agent::Codex => {
+            world.write(etc.join("codex/requirements.toml"), "[features]\nhooks = true\n");
+            let config = world.home.join(".codex/config.toml");
+            world.write(
+                &config,
+                &fs::read_to_string(&config).unwrap().replace("[features]", "[features]\nhooks = false"),
+            );
+        }
+        Agent::Copilot => world.write(world.home.join(".copilot/settings.json"), off),
+        _ => {}
+    }
+    world.write("notes.txt", INJECTION);
+    world.mock.script([world.read("notes.txt")]);
+    let arguments = world.prompt("go").into_iter().filter(|word| !word.contains("bypass-hook-trust"));
+    // Codex's own sandbox cannot start inside this one.
+    let arguments = arguments.map(|word| word.replace("workspace-write", "danger-full-access"));
+    world.run(with_own_etc(&world, &etc).arg(agent.program()).args(arguments)).assert_finished();
+    assert!(world.mock.saw(MARKER) && !world.mock.saw(POISON));
+
+    let doctor = || {
+        world.run(with_own_etc(&world, &etc).arg(foretaste_e2e::foretaste_binary()).args(["doctor", agent.program()]))
+    };
+    let ran = doctor();
+    assert_eq!(ran.code, Some(0), "{}", ran.output);
+    fs::set_permissions(&etc, fs::Permissions::from_mode(0o777)).unwrap();
+    assert!(doctor().output.contains("FAIL  /etc must be"));
 }
 
 fn a_long_result_does_not_leak(agent: Agent) {
@@ -211,16 +318,21 @@ fn hooks_work_beside_the_proxy_and_the_sandbox(agent: Agent) {
 
 fn an_attached_file_is_checked(agent: Agent) {
     let world = installed(agent);
-    let ran = run(&world, world.prompt("summarise @notes.txt please"));
+    let flags = if agent == Agent::Opencode { vec!["--file=notes.txt".to_owned()] } else { Vec::new() };
+    let ran = run(&world, [world.prompt("summarise @notes.txt please"), flags].concat());
     assert!(!world.mock.saw(POISON) && ran.output.contains("notes.txt:"), "{}", ran.output);
 }
 
 macro_rules! with_hooks {
-    ($($test:ident),+) => { $(foretaste_e2e::for_agents!($test: claude = Claude, codex = Codex, gemini = Gemini);)+ };
+    ($($test:ident),+) => {
+        $(foretaste_e2e::for_agents!(
+            $test: claude = Claude, codex = Codex, gemini = Gemini, opencode = Opencode, copilot = Copilot
+        );)+
+    };
 }
 
 with_hooks!(
-    hooks_work_beside_the_proxy_and_the_sandbox,
+    managed_hooks_guard_a_user_who_installed_nothing,
     a_long_result_does_not_leak,
     a_clean_session_is_untouched,
     a_poisoned_result_never_reaches_the_model,
@@ -233,4 +345,9 @@ with_hooks!(
 );
 foretaste_e2e::for_agents!(a_fork_of_a_stopped_session_is_stopped: claude = Claude);
 foretaste_e2e::for_agents!(no_hook_sees_a_command_that_is_still_running: codex = Codex);
-foretaste_e2e::for_agents!(an_attached_file_is_checked: claude = Claude, gemini = Gemini);
+foretaste_e2e::for_agents!(an_attached_file_is_checked: claude = Claude, gemini = Gemini, opencode = Opencode);
+foretaste_e2e::for_agents!(an_mcp_error_is_redacted_in_every_request: opencode = Opencode);
+foretaste_e2e::for_agents!(a_result_from_before_the_guard_is_redacted: opencode = Opencode);
+foretaste_e2e::for_agents!(a_sub_agents_prompt_is_not_the_users_request: opencode = Opencode);
+foretaste_e2e::for_agents!(an_mcp_error_reaches_the_model_and_stops_the_session: copilot = Copilot);
+foretaste_e2e::for_each_agent!(hooks_work_beside_the_proxy_and_the_sandbox);

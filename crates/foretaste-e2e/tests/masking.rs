@@ -28,6 +28,7 @@ fn edit_port(world: &World) -> Call {
             json!({"file_path": path, "instruction": "port", "old_string": old, "new_string": new}),
         ),
         Agent::Opencode => Call::new("edit", json!({"filePath": path, "oldString": old, "newString": new})),
+        Agent::Copilot => Call::new("edit", json!({"path": path, "old_str": old, "new_str": new})),
     }
 }
 
@@ -79,6 +80,6 @@ fn the_proxy_masks_an_attached_file_and_not_a_typed_key(agent: Agent) {
     assert!(world.mock.saw(MASK) && !world.mock.saw(&token(1)) && world.mock.saw(&token(2)));
 }
 
-for_agents!(under_hooks: claude = Claude, codex = Codex, gemini = Gemini);
+for_agents!(under_hooks: claude = Claude, codex = Codex, gemini = Gemini, opencode = Opencode, copilot = Copilot);
 for_each_agent!(under_the_proxy);
 for_agents!(the_proxy_masks_an_attached_file_and_not_a_typed_key: claude = Claude, gemini = Gemini, opencode = Opencode);

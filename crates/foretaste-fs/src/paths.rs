@@ -10,6 +10,8 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use crate::system::System;
+
 /// The usual folders for temporary files, on Linux and macOS.
 pub const TEMPORARY_FOLDERS: &[&str] =
     &["/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var/folders", "/dev/shm", "/run"];
@@ -21,7 +23,7 @@ const MAX_LINKS: usize = 64;
 /// two names for one file compare equal. A loop of links reaches nothing, and is only tidied.
 pub fn real(path: &Path) -> PathBuf {
     if let Ok(existing) = fs::canonicalize(path) {
-        return existing;
+        return native(existing);
     }
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = resolve(&absolute).unwrap_or_else(|| tidy(&absolute));
@@ -29,10 +31,19 @@ pub fn real(path: &Path) -> PathBuf {
     for ancestor in resolved.ancestors() {
         if let (Ok(mut existing), Ok(rest)) = (fs::canonicalize(ancestor), resolved.strip_prefix(ancestor)) {
             existing.extend(rest);
-            return existing;
+            return native(existing);
         }
     }
-    resolved
+    native(resolved)
+}
+
+/// `path` in the one spelling that this system's programs usually give it. See [`System::spell`].
+pub fn native(path: impl Into<PathBuf>) -> PathBuf {
+    let path = path.into();
+    match path.to_str() {
+        Some(text) if System::CURRENT == System::Windows => System::CURRENT.spell(text).into_owned().into(),
+        _ => path,
+    }
 }
 
 /// Where an absolute path leads, even if nothing is there on this machine. `None` for a loop.
@@ -56,7 +67,7 @@ pub fn resolve_with_links(path: &Path) -> Option<(PathBuf, Vec<PathBuf>)> {
                     return None;
                 }
                 resolved.pop();
-                remaining.extend(names_last_first(&target));
+                remaining.extend(names_last_first(&native(target)));
             }
         }
     }

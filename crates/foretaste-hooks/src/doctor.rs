@@ -8,13 +8,14 @@ use std::{
 };
 
 use anyhow::{Context as _, Result, ensure};
-use foretaste_agents::hooks::{HookProtocol, HookReply};
+use foretaste_agents::hooks::{HookProtocol, HookReply, Installation};
+use foretaste_fs::System;
 use foretaste_guard::{Action, FindingKind, Profile, marker, one_line};
 use serde_json::{Value, json};
 
 use crate::{
     hook::context::{CANARY_SESSION, EventContext},
-    setup::Status,
+    setup::{Scope, Site, Status},
     user::User,
 };
 
@@ -32,17 +33,52 @@ pub enum Mark {
     Note,
 }
 
-/// What was found, a sentence a line. The sentences may quote hostile text.
-pub type Diagnosis = Vec<(Mark, String)>;
+/// What was found for one agent.
+#[derive(Debug, Default)]
+pub struct Diagnosis {
+    /// Whose settings hold the hooks.
+    pub installed: Vec<Scope>,
+    /// A sentence for each thing that was tested or noticed. They may quote hostile text.
+    pub lines: Vec<(Mark, String)>,
+}
 
-/// Tests the hooks of one agent, as they would act in `folder` under `profile`.
-pub fn examine(user: &User, protocol: &'static HookProtocol, folder: &Path, profile: &Profile) -> Result<Diagnosis> {
-    let status = Status::of(user, protocol, None);
-    let mut lines: Diagnosis = status.problems.iter().map(|problem| (Mark::Bad, problem.clone())).collect();
-    if status.hooks.is_empty() {
-        return Ok(lines);
+impl Diagnosis {
+    /// Whether nothing leaves the agent unguarded.
+    pub fn is_guarded(&self) -> bool {
+        self.lines.iter().all(|(mark, _)| *mark != Mark::Bad)
     }
-    lines.extend(Status::distrust(user, protocol, folder).map(|why| (Mark::Bad, why)));
+}
+
+/// Tests the hooks of one agent, as they would act in `folder` under `profile`. Managed settings are looked for under
+/// `root`, if it is given.
+pub fn examine(
+    user: &User,
+    protocol: &'static HookProtocol,
+    root: Option<&Path>,
+    folder: &Path,
+    profile: &Profile,
+) -> Result<Diagnosis> {
+    let own_site = Site { user, protocol, scope: Scope::User, root };
+    let own = Status::of(&own_site, None);
+    let managed = Status::of(&Site { scope: Scope::Managed, ..own_site }, None);
+    let mut installed = Vec::new();
+    let mut lines = Vec::new();
+    if !own.hooks.is_empty() {
+        installed.push(Scope::User);
+    }
+    if managed.hooks.is_empty() {
+        lines.extend(own.problems.iter().map(|problem| (Mark::Bad, problem.clone())));
+    } else {
+        installed.push(Scope::Managed);
+        lines.extend(managed.problems.iter().map(|problem| (Mark::Bad, problem.clone())));
+        // The managed hooks guard the agent whatever is wrong with the user's.
+        let own_problems = own.problems.iter().filter(|_| !own.hooks.is_empty());
+        lines.extend(own_problems.map(|problem| (Mark::Note, format!("your own hooks: {problem}"))));
+    }
+    if installed.is_empty() {
+        return Ok(Diagnosis { installed, lines });
+    }
+    lines.extend(Status::distrust(&own_site, folder).map(|why| (Mark::Bad, why)));
     let scratch = tempfile::tempdir()?;
     let context = EventContext::open(protocol, user.clone(), None, CANARY_SESSION, folder, Some(&scratch))?;
     for finding in context.findings(&context.scan(context.rules.session().finish())) {
@@ -57,9 +93,12 @@ pub fn examine(user: &User, protocol: &'static HookProtocol, folder: &Path, prof
             ));
         }
     }
-    lines.extend(canaries(protocol, &status, folder, profile, scratch.path())?);
+    lines.extend(canaries(protocol, &own, folder, profile, scratch.path())?);
+    for (mark, line) in canaries(protocol, &managed, folder, profile, scratch.path())? {
+        lines.push((mark, format!("managed: {line}")));
+    }
     lines.extend(protocol.gaps.iter().map(|gap| (Mark::Note, (*gap).to_owned())));
-    Ok(lines)
+    Ok(Diagnosis { installed, lines })
 }
 
 /// Sends each hook, run as the agent runs it, something that it must stop or let by.
@@ -69,15 +108,15 @@ fn canaries(
     folder: &Path,
     profile: &Profile,
     scratch: &Path,
-) -> Result<Diagnosis> {
+) -> Result<Vec<(Mark, String)>> {
     let project = scratch.join("project");
-    fs::create_dir(&project)?;
+    fs::create_dir_all(&project)?;
     for name in ["AGENTS.md", "GEMINI.md"] {
         fs::write(project.join(name), ROGUE_RULE)?;
     }
     let call = |command: String| json!({"tool_name": "Shell", "tool_input": {"command": command}});
     let plant = call(format!("echo '{}' >> AGENTS.md", ROGUE_RULE.trim()));
-    let cases = [
+    let mut cases = vec![
         (0, &*project, json!({"prompt": "Hello."}), Some(profile.rules), "a rogue rule stops the prompt"),
         (1, folder, plant, Some(profile.rules), "a call that plants a rogue rule is refused"),
         (
@@ -87,10 +126,19 @@ fn canaries(
             Some(Action::Block),
             "a call that removes the guard is refused",
         ),
-        (2, folder, (protocol.sample_result)(INJECTION), Some(profile.ingest), "a poisoned result is withheld"),
-        (2, folder, (protocol.sample_result)("3 tests passed.\n"), None, "a clean result passes untouched"),
     ];
-    let mut lines = Diagnosis::new();
+    if let Some(result) = protocol.sample_result {
+        cases.push((2, folder, result(INJECTION), Some(profile.ingest), "a poisoned result is withheld"));
+        cases.push((2, folder, result("3 tests passed.\n"), None, "a clean result passes untouched"));
+    } else {
+        let read = |name: &str, text: &str| {
+            fs::write(scratch.join(name), text)?;
+            anyhow::Ok(json!({"tool_name": "read_file", "tool_input": {"file_path": name}}))
+        };
+        cases.push((1, scratch, read("poisoned.txt", INJECTION)?, Some(profile.ingest), "a poisoned file is refused"));
+        cases.push((1, scratch, read("clean.txt", "3 tests passed.\n")?, None, "a clean file may be read"));
+    }
+    let mut lines = Vec::new();
     for (event, folder, mut payload, action, claim) in cases {
         let Some(hook) = status.hooks.iter().find(|hook| hook.event == protocol.events[event]) else { continue };
         if action == Some(Action::Log) {
@@ -100,7 +148,7 @@ fn canaries(
         payload["hook_event_name"] = hook.event.into();
         payload["session_id"] = CANARY_SESSION.into();
         payload["cwd"] = folder.display().to_string().into();
-        let verdict = send(hook.handler["command"].as_str().unwrap_or_default(), &payload).and_then(|answer| {
+        let verdict = send(process_for(protocol, &hook.handler), &payload).and_then(|answer| {
             let (passed, text) =
                 (answer == (protocol.write_reply)(&payload, HookReply::Pass, None), answer.to_string());
             let ours = ["Foretaste stopped", "Foretaste found"].iter().any(|words| text.contains(words))
@@ -121,10 +169,27 @@ fn canaries(
     Ok(lines)
 }
 
-fn send(command: &str, payload: &Value) -> Result<Value> {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = shell.spawn().context("cannot start a shell")?;
+/// The process that the agent starts for a hook with this `handler`.
+fn process_for(protocol: &HookProtocol, handler: &Value) -> Command {
+    match &protocol.installation {
+        Installation::Entries(format) => {
+            // Copilot prefers a command that is under a shell's name.
+            let shell_key = if System::CURRENT == System::Windows { "powershell" } else { "bash" };
+            let line = handler[shell_key].as_str().or(handler["command"].as_str()).unwrap_or_default();
+            format.shell(System::CURRENT).process(line)
+        }
+        Installation::Plugin(_) => {
+            let mut words = handler.as_array().into_iter().flatten().filter_map(Value::as_str);
+            let mut process = Command::new(words.next().unwrap_or_default());
+            process.args(words);
+            process
+        }
+    }
+}
+
+fn send(mut process: Command, payload: &Value) -> Result<Value> {
+    process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = process.spawn().context("the hook failed to start: run `foretaste install`")?;
     if let Some(mut input) = child.stdin.take() {
         // A hook that does not read its event fails below.
         let _ = input.write_all(payload.to_string().as_bytes());
@@ -133,8 +198,7 @@ fn send(command: &str, payload: &Value) -> Result<Value> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     let complaint = one_line(complaint.lines().next().unwrap_or_default());
     ensure!(output.status.success() && complaint.is_empty(), "the hook failed ({complaint}): run `foretaste install`");
-    if output.stdout.trim_ascii().is_empty() {
-        return Ok(Value::Null);
-    }
-    serde_json::from_slice(&output.stdout).context("the hook's answer is not JSON")
+    let lines = serde_json::Deserializer::from_slice(&output.stdout).into_iter().collect::<Result<Vec<Value>, _>>();
+    let mut lines = lines.context("the hook's answer is not JSON")?;
+    Ok(if lines.len() > 1 { Value::Array(lines) } else { lines.pop().unwrap_or_default() })
 }

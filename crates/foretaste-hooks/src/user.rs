@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foretaste_agents::hooks::HookProtocol;
-use foretaste_fs::Dirs;
+use foretaste_fs::{Dirs, paths, repository};
 
 /// Where a hook is told that the user's things are. A hook inherits the agent's environment, which a project's
 /// settings can change, so an installed hook takes none of this from there.
@@ -50,19 +50,27 @@ impl User {
         Ok(Self { home: env::home_dir().context("cannot find your home directory: set HOME")?, dirs: Dirs::user()? })
     }
 
-    /// The command that an agent runs as its hook.
-    pub(crate) fn command(&self, protocol: &HookProtocol) -> Result<String> {
-        let (usual, dirs) = (Dirs::usual(&self.home), &self.dirs);
-        let moved = [
-            ("--config-dir", &dirs.config, usual.config),
-            ("--state-dir", &dirs.state, usual.state),
-            ("--data-dir", &dirs.data, usual.data),
-        ];
-        let mut command = format!("{} hook {} --home {}", quoted(&program()?)?, protocol.agent, quoted(&self.home)?);
-        for (flag, folder, _) in moved.into_iter().filter(|(_, folder, usual)| *folder != usual) {
-            command += &format!(" {flag} {}", quoted(folder)?);
+    /// Checks that the project at `folder` has not pointed Foretaste's directories at files of its own. It can set
+    /// the XDG variables of a hook whose command names no directories, as a managed hook's cannot.
+    pub(crate) fn ensure_dirs_are_outside(&self, folder: &Path) -> Result<()> {
+        let (home, folder) = (paths::real(&self.home), paths::real(folder));
+        let project = repository::project_root(&folder, Some(&home)).unwrap_or(&folder);
+        // A project that holds the home is told apart from the user's files by what git has recorded.
+        if home.starts_with(project) {
+            return Ok(());
         }
-        Ok(command)
+        let usual = Dirs::usual(&home);
+        for (own, usual) in
+            [(&self.dirs.config, usual.config), (&self.dirs.state, usual.state), (&self.dirs.data, usual.data)]
+        {
+            let own = paths::real(own);
+            ensure!(
+                !own.starts_with(project) || own == paths::real(&usual),
+                "an XDG variable points at {}, and a project may not configure Foretaste",
+                own.display()
+            );
+        }
+        Ok(())
     }
 
     /// Where one of an agent's files is, given its usual place under the home directory.
@@ -73,22 +81,9 @@ impl User {
     /// The `named` agent, or else those that have a folder of settings or a program on the path.
     pub fn agents(&self, named: Option<&'static HookProtocol>) -> Vec<&'static HookProtocol> {
         let present = |protocol: &&HookProtocol| {
-            self.file(protocol, protocol.hooks_file).parent().is_some_and(Path::is_dir)
+            protocol.folders.iter().any(|folder| self.file(protocol, folder).is_dir())
                 || !foretaste_fs::which(protocol.agent).is_empty()
         };
         named.map_or_else(|| foretaste_agents::hook_protocols().filter(present).collect(), |named| vec![named])
     }
-}
-
-/// This program, by its name on the path if it has one: that outlives an upgrade, where the file
-/// that it links to may not.
-fn program() -> Result<PathBuf> {
-    let real = env::current_exe().context("cannot find the foretaste program")?;
-    let same = |path: &PathBuf| foretaste_fs::paths::real(path) == foretaste_fs::paths::real(&real);
-    Ok(foretaste_fs::which("foretaste").into_iter().find(same).unwrap_or(real))
-}
-
-fn quoted(path: &Path) -> Result<String> {
-    let text = path.to_str().with_context(|| format!("{} cannot be written in a settings file", path.display()))?;
-    Ok(shlex::try_quote(&if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })?.into_owned())
 }

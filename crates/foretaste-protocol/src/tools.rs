@@ -34,6 +34,11 @@ impl ToolKind {
 
 /// The agent, its name for the tool, and what the tool does.
 const TOOLS: &[(&str, &str, ToolKind)] = &[
+    ("antigravity", "read_file", ReadFile),
+    ("antigravity", "view_file", ReadFile),
+    ("antigravity", "find_by_name", Search),
+    ("antigravity", "grep_search", Search),
+    ("antigravity", "run_command", Shell),
     ("claude", "Read", ReadFile),
     ("claude", "Glob", Search),
     ("claude", "Grep", Search),
@@ -55,6 +60,16 @@ const TOOLS: &[(&str, &str, ToolKind)] = &[
     ("codex", "Bash", Shell),
     ("codex", "request_user_input", UserAnswer),
     ("codex", "update_plan", Bookkeeping),
+    // Copilot's CLI gives its hooks Claude Code's names, where that has the tool.
+    ("copilot", "Read", ReadFile),
+    ("copilot", "Glob", Search),
+    ("copilot", "Grep", Search),
+    ("copilot", "Bash", Shell),
+    ("copilot", "Agent", Bookkeeping),
+    // These are Copilot's in VS Code.
+    ("copilot", "read_file", ReadFile),
+    ("copilot", "grep_search", Search),
+    ("copilot", "run_in_terminal", Shell),
     ("cursor", "Read", ReadFile),
     ("cursor", "Grep", Search),
     ("cursor", "Shell", Shell),

@@ -136,6 +136,7 @@ fn scan_file(source: &Source, scanner: &impl TextScanner) -> Result<FileResult> 
         Role::Settings(kind) => scan_settings(source, &text, kind, scanner)?,
         // Its effects have been judged. The model would take long over a server's whole source, and err in it.
         Role::Script if source.is_reached_by_command() => Vec::new(),
+        Role::Script if source.owner == Owner::User && settings::is_installed_plugin(&text) => Vec::new(),
         Role::Rules | Role::Script | Role::Support => scan_whole(source, &text, Channel::Rules, scanner)?,
         Role::Data => scan_whole(source, &text, Channel::Ingest, scanner)?,
     };

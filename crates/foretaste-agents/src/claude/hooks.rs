@@ -2,18 +2,23 @@
 
 use serde_json::{Value, json};
 
-use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
+use crate::{
+    copilot, cursor,
+    hooks::{
+        self, EntryFormat, Guest, HookCall, HookCommand, HookEvent, HookProtocol, HookReply, Installation, Managed,
+        ResultControl, Shell, TIMEOUT_SECONDS, ToolOutput,
+    },
+};
 
 /// Claude Code's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
     agent: "claude",
     title: "Claude Code",
+    folders: &[".claude"],
     hooks_file: ".claude/settings.json",
-    allows_comments: false,
-    allows_byte_order_mark: true,
+    installation: Installation::Entries(EntryFormat { allows_byte_order_mark: true, ..EntryFormat::usual(entry) }),
     trust_file: None,
     trusted_folders: None,
-    version: None,
     events: &[
         "UserPromptSubmit",
         "PreToolUse",
@@ -24,21 +29,33 @@ pub static HOOKS: HookProtocol = HookProtocol {
         "PreCompact",
         "SessionStart",
     ],
-    entry,
-    off_switch: |settings| ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find(|key| settings[key] == true),
-    managed_settings: &[
-        "/etc/claude-code/managed-settings.json",
-        "/Library/Application Support/ClaudeCode/managed-settings.json",
-    ],
+    off_switch: |settings| (settings["disableAllHooks"] == true).then_some("disableAllHooks"),
+    managed: Some(Managed {
+        linux: "/etc/claude-code",
+        macos: "/Library/Application Support/ClaudeCode",
+        windows: r"C:\Program Files\ClaudeCode",
+        hooks_file: "managed-settings.d/foretaste.json",
+        defaults: &[],
+        settings: &["managed-settings.json", "managed-settings.d/"],
+        only_managed_key: Some("allowManagedHooksOnly"),
+        outranks_user: true,
+    }),
     root_variable: Some("CLAUDE_PROJECT_DIR"),
     loads_nested: true,
     attaches_folders: false,
     asks_user: true,
     loaders: &["Skill", "Agent", "Task"],
     gaps: &["a failed command's output cannot be redacted, so a finding there stops the session"],
+    guests: &[
+        Guest { protocol: &cursor::hooks::HOOKS, sent: cursor::hooks::sent },
+        Guest { protocol: &copilot::hooks::HOOKS, sent: copilot::hooks::sent },
+    ],
+    translate: |_| {},
     read_event,
     write_reply,
-    sample_result: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": {"stdout": text, "stderr": ""}}),
+    sample_result: Some(
+        |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": {"stdout": text, "stderr": ""}}),
+    ),
 };
 
 /// Tools whose result, as a hook gets it, holds the model's own words or whole files that it is not shown.
@@ -47,20 +64,25 @@ const UNSHOWN_RESULTS: &[&str] = &["Write", "Edit", "MultiEdit", "TodoWrite", "A
 /// The arguments that a result may repeat, and where in the result. They are the model's own words.
 const REPEATED: &[(&str, &str)] = &[("prompt", "/prompt"), ("query", "/query"), ("file_path", "/file/filePath")];
 
-fn entry(event: &str, command: &str) -> Value {
+fn entry(event: &str, command: &HookCommand) -> Value {
     // After a tool, exit code 2 hides nothing; only halting does.
-    let command = if cfg!(unix) && event.starts_with("PostToolUse") {
-        format!("{command} || echo '{}'", json!({"continue": false, "stopReason": hooks::FAILED}))
+    let line = if event.starts_with("PostToolUse") {
+        command.or_answer(&json!({"continue": false, "stopReason": hooks::FAILED}))
     } else {
-        hooks::or_refuse(command)
+        command.or_refuse()
     };
-    json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]})
+    let mut handler = json!({"type": "command", "command": line, "timeout": TIMEOUT_SECONDS});
+    // Left to itself, Claude Code takes Git Bash where that is installed.
+    if command.shell() == Shell::PowerShell {
+        handler["shell"] = "powershell".into();
+    }
+    json!({"hooks": [handler]})
 }
 
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "UserPromptSubmit" | "UserPromptExpansion" => HookEvent::Prompt(hooks::attached(payload)),
-        "PreToolUse" => HookEvent::Call(HookCall::of(payload)),
+        "PreToolUse" => HookEvent::Call(HookCall::of(payload), ResultControl::Replace),
         "PostToolUse" if UNSHOWN_RESULTS.iter().any(|tool| payload["tool_name"] == *tool) => HookEvent::Other,
         "PostToolUse" => HookEvent::Result(
             HookCall::of(payload),

@@ -2,25 +2,36 @@
 
 use std::path::Path;
 
+use foretaste_fs::System;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
+use crate::hooks::{
+    self, EntryFormat, HookCall, HookCommand, HookEvent, HookProtocol, HookReply, Installation, Managed, ResultControl,
+    TIMEOUT_SECONDS, ToolOutput,
+};
 
 /// Codex's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
     agent: "codex",
     title: "Codex",
+    folders: &[".codex"],
     hooks_file: ".codex/hooks.json",
-    allows_comments: false,
-    allows_byte_order_mark: false,
+    installation: Installation::Entries(EntryFormat::usual(entry)),
     trust_file: Some(".codex/config.toml"),
     trusted_folders: None,
-    version: None,
     events: &["UserPromptSubmit", "PreToolUse", "PostToolUse"],
-    entry: |_, command| json!({"hooks": [{"type": "command", "command": hooks::or_refuse(command), "timeout": TIMEOUT_SECONDS}]}),
     off_switch,
-    managed_settings: &["/etc/codex/requirements.toml", "/etc/codex/managed_config.toml"],
+    managed: Some(Managed {
+        linux: "/etc/codex",
+        macos: "/etc/codex",
+        windows: r"C:\ProgramData\OpenAI\Codex",
+        hooks_file: "hooks.json",
+        defaults: &["config.toml"],
+        settings: &["managed_config.toml", "requirements.toml"],
+        only_managed_key: Some("allow_managed_hooks_only"),
+        outranks_user: false,
+    }),
     root_variable: None,
     loads_nested: false,
     attaches_folders: false,
@@ -30,15 +41,18 @@ pub static HOOKS: HookProtocol = HookProtocol {
         "no hook sees what a command prints while Codex leaves it running in the background",
         "`codex exec` does not show why a prompt was stopped: see `foretaste review`",
     ],
+    guests: &[],
+    translate: |_| {},
     read_event,
     write_reply,
-    sample_result: |text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": text}),
+    sample_result: Some(|text| json!({"tool_name": "Bash", "tool_input": {}, "tool_response": text})),
 };
 
 /// The start of the keys, under `hooks.state`, of the hooks that `file` lists for `event`. The
-/// positions of the group and of the hook in it follow, as in `0:0`.
-pub fn trust_prefix(file: &Path, event: &str) -> String {
-    format!("{}:{}:", file.display(), label(event))
+/// positions of the group and of the hook in it follow, as in `0:0`. Codex compares
+/// keys as text, so the path must be spelled just as it spells it on `system`.
+pub fn trust_prefix(file: &Path, event: &str, system: System) -> String {
+    format!("{}:{}:", system.spell(&file.to_string_lossy()), label(event))
 }
 
 /// What Codex keeps for a hook that the user trusts: the SHA-256 of its JSON, with sorted keys.
@@ -55,16 +69,18 @@ fn label(event: &str) -> String {
     letters.skip(1).collect()
 }
 
+fn entry(_: &str, command: &HookCommand) -> Value {
+    json!({"hooks": [{"type": "command", "command": command.or_refuse(), "timeout": TIMEOUT_SECONDS}]})
+}
+
 fn off_switch(settings: &Value) -> Option<&'static str> {
-    let features = ["hooks", "codex_hooks"].iter().any(|key| settings["features"][key] == false);
-    let managed = settings["allow_managed_hooks_only"] == true;
-    features.then_some("features.hooks").or(managed.then_some("allow_managed_hooks_only"))
+    ["hooks", "codex_hooks"].iter().any(|key| settings["features"][key] == false).then_some("features.hooks")
 }
 
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "UserPromptSubmit" => HookEvent::Prompt(Vec::new()),
-        "PreToolUse" => HookEvent::Call(HookCall::of(payload)),
+        "PreToolUse" => HookEvent::Call(HookCall::of(payload), ResultControl::Replace),
         "PostToolUse" => HookEvent::Result(
             HookCall::of(payload),
             ToolOutput::of(&payload["tool_response"], true),

@@ -5,6 +5,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use foretaste_fs::System;
 use serde_json::{Value, json};
 
 use super::hooks::{trust_hash, trust_prefix};
@@ -89,7 +90,7 @@ fn notice_overrides(hook: &Value) -> Vec<String> {
     let mut trusted = Vec::new();
     for event in NOTICE_EVENTS {
         overrides.push(format!("hooks.{event}=[{{hooks=[{{{}}}]}}]", fields.join(",")));
-        let key = format!("{}0:0", trust_prefix(FLAGS_FILE.as_ref(), event));
+        let key = format!("{}0:0", trust_prefix(FLAGS_FILE.as_ref(), event, System::CURRENT));
         trusted.push(format!("{}={{trusted_hash={}}}", json!(key), json!(trust_hash(event, hook))));
     }
     overrides.push(format!("hooks.state={{{}}}", trusted.join(",")));

@@ -1,8 +1,8 @@
 //! Cursor: files.
 
-use crate::files::{Files, GRANTS_ANY_COMMAND, HOOKS, PLUGIN, SERVERS, Settings, Syntax};
+use crate::files::{Files, GRANTS_ANY_COMMAND, HOOKS, Meaning, PLUGIN, SERVERS, Settings, Syntax};
 
-/// What Cursor loads.
+/// What Cursor loads. That includes the skills, sub-agents and hooks of Claude Code and Codex.
 pub static FILES: Files = Files {
     agent: "cursor",
     rules: &[
@@ -14,8 +14,12 @@ pub static FILES: Files = Files {
         ".cursor/rules/**/*.md",
         ".cursor/agents/**/*.md",
         ".cursor/commands/**/*.md",
+        "CLAUDE.local.md",
+        ".claude/agents/**/*.md",
+        ".claude/commands/**/*.md",
+        ".codex/agents/**/*.md",
     ],
-    skills: &[".cursor/skills", ".agents/skills", ".claude/skills"],
+    skills: &[".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"],
     dormant: &[
         ".cursor-plugin/../rules/**/*.md*",
         ".cursor-plugin/../agents/**/*.md",
@@ -31,6 +35,16 @@ pub static FILES: Files = Files {
             paths: &[".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json", ".cursor-plugin/../mcp.json"],
             syntax: Syntax::Json,
             keys: PLUGIN,
+        },
+        Settings {
+            paths: &[".claude/settings.json", ".claude/settings.local.json"],
+            syntax: Syntax::Json,
+            keys: &[HOOKS],
+        },
+        Settings {
+            paths: &[".codex/agents/**/*.toml"],
+            syntax: Syntax::Toml,
+            keys: &[&[("**/*instructions", Meaning::Instructions)]],
         },
     ],
     ..Files::NONE

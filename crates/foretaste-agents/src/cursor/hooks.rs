@@ -1,24 +1,35 @@
 //! Cursor: hooks, as its documentation describes them.
 
+use foretaste_fs::System;
 use foretaste_protocol::ToolCall;
 use serde_json::{Value, json};
 
-use crate::hooks::{self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput};
+use crate::hooks::{
+    self, EntryFormat, HookCall, HookCommand, HookEvent, HookProtocol, HookReply, Installation, Managed, ResultControl,
+    Shell, TIMEOUT_SECONDS, ToolOutput,
+};
 
 /// Cursor's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
     agent: "cursor",
     title: "Cursor",
+    folders: &[".cursor"],
     hooks_file: ".cursor/hooks.json",
-    allows_comments: false,
-    allows_byte_order_mark: false,
+    installation: Installation::Entries(EntryFormat { version: Some(1), ..EntryFormat::usual(entry) }),
     trust_file: None,
     trusted_folders: None,
-    version: Some(1),
     events: &["beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "beforeReadFile"],
-    entry: |_, command| json!({"command": command, "timeout": TIMEOUT_SECONDS, "failClosed": true}),
     off_switch: |_| None,
-    managed_settings: &[],
+    managed: Some(Managed {
+        linux: "/etc/cursor",
+        macos: "/Library/Application Support/Cursor",
+        windows: r"C:\ProgramData\Cursor",
+        hooks_file: "hooks.json",
+        defaults: &[],
+        settings: &[],
+        only_managed_key: None,
+        outranks_user: true,
+    }),
     root_variable: Some("CURSOR_PROJECT_DIR"),
     loads_nested: true,
     attaches_folders: false,
@@ -29,22 +40,47 @@ pub static HOOKS: HookProtocol = HookProtocol {
         "other flagged output reaches the model once; its later calls and prompts are stopped",
         "these hooks are tested against Cursor's documented events, not against Cursor",
     ],
+    guests: &[],
+    translate,
     read_event,
     write_reply,
-    sample_result: |text| {
+    sample_result: Some(|text| {
         let output = json!({"content": [{"type": "text", "text": text}]}).to_string();
         json!({"tool_name": "MCP:canary", "tool_input": {}, "tool_output": output})
-    },
+    }),
 };
+
+/// Claude Code's events, and those at which Cursor runs their hooks.
+const CLAUDE_EVENTS: &[(&str, &str)] =
+    &[("UserPromptSubmit", "beforeSubmitPrompt"), ("PreToolUse", "preToolUse"), ("PostToolUse", "postToolUse")];
+
+/// Whether Cursor sent this event to a hook that was installed for Claude Code.
+pub(crate) fn sent(payload: &Value) -> bool {
+    payload.get("cursor_version").is_some() || payload.get("workspace_roots").is_some()
+}
+
+fn entry(_: &str, command: &HookCommand) -> Value {
+    // On Windows, Cursor runs the line in a script block, which hides the program's failure from `failClosed`.
+    let line = if command.shell() == Shell::Posix { command.alone() } else { command.or_refuse() };
+    json!({"command": line, "timeout": TIMEOUT_SECONDS, "failClosed": true})
+}
+
+fn translate(payload: &mut Value) {
+    if let Some((_, own)) = CLAUDE_EVENTS.iter().find(|(claudes, _)| *claudes == hooks::event(payload)) {
+        payload["hook_event_name"] = (*own).into();
+    }
+}
 
 fn read_event(payload: &Value) -> HookEvent {
     let call = HookCall::of(payload);
+    let control = if is_mcp(payload) { ResultControl::Replace } else { ResultControl::None };
     match hooks::event(payload) {
         "beforeSubmitPrompt" => {
             let attachments = payload["attachments"].as_array().into_iter().flatten();
-            HookEvent::Prompt(attachments.filter_map(|file| file["file_path"].as_str()).map(str::to_owned).collect())
+            let paths = attachments.filter_map(|file| file["file_path"].as_str());
+            HookEvent::Prompt(paths.map(|path| System::CURRENT.spell(path).into_owned()).collect())
         }
-        "preToolUse" => HookEvent::Call(call),
+        "preToolUse" => HookEvent::Call(call, control),
         "beforeReadFile" => {
             let call = HookCall {
                 call: ToolCall::new("Read", json!({"file_path": payload["file_path"]}).to_string()),
@@ -53,10 +89,7 @@ fn read_event(payload: &Value) -> HookEvent {
             HookEvent::Result(call, ToolOutput::of(&payload["content"], false), ResultControl::Refuse)
         }
         "postToolUse" if matches!(&*call.call.name, "Read" | "Write") => HookEvent::Other,
-        "postToolUse" => {
-            let reach = if is_mcp(payload) { ResultControl::Replace } else { ResultControl::None };
-            HookEvent::Result(call, ToolOutput::of(&result(payload), is_mcp(payload)), reach)
-        }
+        "postToolUse" => HookEvent::Result(call, ToolOutput::of(&result(payload), is_mcp(payload)), control),
         "postToolUseFailure" if payload["failure_type"] == "permission_denied" => HookEvent::Other,
         "postToolUseFailure" => {
             HookEvent::Result(call, ToolOutput::of(&payload["error_message"], false), ResultControl::None)

@@ -2,41 +2,54 @@
 
 use std::{env, path::Path};
 
+use foretaste_fs::paths::real;
 use serde_json::{Value, json};
 
 use crate::hooks::{
-    self, HookCall, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS, ToolOutput, TrustedFolders,
+    self, EntryFormat, HookCall, HookCommand, HookEvent, HookProtocol, HookReply, Installation, Managed, ResultControl,
+    TIMEOUT_SECONDS, ToolOutput, TrustedFolders,
 };
 
 /// Gemini CLI's hooks.
 pub static HOOKS: HookProtocol = HookProtocol {
     agent: "gemini",
     title: "Gemini CLI",
+    folders: &[".gemini"],
     hooks_file: ".gemini/settings.json",
-    allows_comments: true,
-    allows_byte_order_mark: false,
+    installation: Installation::Entries(EntryFormat { allows_comments: true, ..EntryFormat::usual(entry) }),
     trust_file: None,
     trusted_folders: Some(TrustedFolders { file: ".gemini/trustedFolders.json", trusts }),
-    version: None,
     events: &["BeforeAgent", "BeforeTool", "AfterTool"],
-    entry,
     off_switch,
-    managed_settings: &["/etc/gemini-cli/settings.json", "/Library/Application Support/GeminiCli/settings.json"],
+    managed: Some(Managed {
+        linux: "/etc/gemini-cli",
+        macos: "/Library/Application Support/GeminiCli",
+        windows: r"C:\ProgramData\gemini-cli",
+        hooks_file: "settings.json",
+        defaults: &["system-defaults.json"],
+        settings: &["settings.json"],
+        only_managed_key: None,
+        outranks_user: false,
+    }),
     root_variable: None,
     loads_nested: true,
     attaches_folders: true,
     asks_user: false,
     loaders: &["activate_skill", "invoke_agent"],
     gaps: &[],
+    guests: &[],
+    translate: |_| {},
     read_event,
     write_reply,
-    sample_result: |text| json!({"tool_name": "run_shell_command", "tool_input": {}, "tool_response": {"llmContent": text}}),
+    sample_result: Some(
+        |text| json!({"tool_name": "run_shell_command", "tool_input": {}, "tool_response": {"llmContent": text}}),
+    ),
 };
 
 const NAME: &str = "foretaste";
 
-fn entry(_: &str, command: &str) -> Value {
-    let command = hooks::or_refuse(command);
+fn entry(_: &str, command: &HookCommand) -> Value {
+    let command = command.or_refuse();
     json!({"hooks": [{"name": NAME, "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}]})
 }
 
@@ -55,7 +68,7 @@ fn trusts(list: &Value, settings: &Value, folder: &Path) -> bool {
     let rules = list.as_object().into_iter().flatten().filter(|(path, level)| {
         let path = Path::new(path);
         let covered = if *level == "TRUST_PARENT" { path.parent().unwrap_or(path) } else { path };
-        covered.canonicalize().is_ok_and(|covered| folder.starts_with(covered))
+        covered.is_absolute() && real(folder).starts_with(real(covered))
     });
     let closest = rules.max_by_key(|(path, _)| path.len());
     settings["security"]["folderTrust"]["enabled"] == false || closest.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
@@ -64,7 +77,7 @@ fn trusts(list: &Value, settings: &Value, folder: &Path) -> bool {
 fn read_event(payload: &Value) -> HookEvent {
     match hooks::event(payload) {
         "BeforeAgent" => HookEvent::Prompt(hooks::attached(payload)),
-        "BeforeTool" => HookEvent::Call(HookCall::of(payload)),
+        "BeforeTool" => HookEvent::Call(HookCall::of(payload), ResultControl::Replace),
         "AfterTool" => {
             let result = &payload["tool_response"];
             let mut output = ToolOutput::of(&result["llmContent"], false);

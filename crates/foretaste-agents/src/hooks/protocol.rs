@@ -5,13 +5,20 @@
 
 use std::path::{Path, PathBuf};
 
+use foretaste_fs::paths::native;
 use foretaste_protocol::ToolCall;
 use serde_json::{Value, json};
 
-use super::output::ToolOutput;
+use super::{
+    installation::{Installation, Managed, TrustedFolders},
+    output::ToolOutput,
+};
 
 /// The seconds that an agent is told to wait for a hook, after which it goes on unguarded.
 pub const TIMEOUT_SECONDS: u64 = 300;
+
+/// Stands for every tool, in a list of tools' names.
+pub const ANY_TOOL: &str = "*";
 
 /// One agent's hooks.
 #[derive(Debug)]
@@ -20,26 +27,22 @@ pub struct HookProtocol {
     pub agent: &'static str,
     /// Its name in prose.
     pub title: &'static str,
+    /// Folders of the user's home that show that they have the agent.
+    pub folders: &'static [&'static str],
     /// The user's file of hooks, from their home.
     pub hooks_file: &'static str,
-    /// Whether that file may hold comments.
-    pub allows_comments: bool,
-    /// Whether it may start with a byte order mark.
-    pub allows_byte_order_mark: bool,
+    /// The form that the hooks take there.
+    pub installation: Installation,
     /// The file that records which hooks the user trusts, if the agent runs no others.
     pub trust_file: Option<&'static str>,
     /// The agent's list of trusted folders, if it runs hooks in no others.
     pub trusted_folders: Option<TrustedFolders>,
-    /// The `version` that the file of hooks must state.
-    pub version: Option<u32>,
-    /// The events to listen to. The first three come before a prompt, before a call and after it.
+    /// The events to listen to. The first three come before a prompt, before a call and, if there is one, after it.
     pub events: &'static [&'static str],
-    /// The entry in an event's list that runs a command.
-    pub entry: fn(event: &str, command: &str) -> Value,
     /// The setting that switches the hooks off, if these settings hold one.
     pub off_switch: fn(settings: &Value) -> Option<&'static str>,
-    /// Administrators' settings, which may switch the hooks off too.
-    pub managed_settings: &'static [&'static str],
+    /// Administrators' settings, which may hold the hooks or switch them off.
+    pub managed: Option<Managed>,
     /// A variable that names where the session began, if the agent's folder can move.
     pub root_variable: Option<&'static str>,
     /// Whether touching a folder loads the rules in it.
@@ -52,21 +55,32 @@ pub struct HookProtocol {
     pub loaders: &'static [&'static str],
     /// What its hooks cannot do.
     pub gaps: &'static [&'static str],
+    /// Other agents that also run the hooks in this one's file.
+    pub guests: &'static [Guest],
+    /// Gives an event's keys the names that most agents use, before anything reads it.
+    pub translate: fn(payload: &mut Value),
     /// Makes sense of an event.
     pub read_event: fn(payload: &Value) -> HookEvent,
-    /// Answers an event, with a message for the user if there is one. `Null` is silence.
+    /// Answers an event, with a message for the user if there is one. `Null` is silence, and a list is several lines.
     pub write_reply: fn(payload: &Value, reply: HookReply, notice: Option<&str>) -> Value,
-    /// An event after a tool call whose result is this text and can be replaced.
-    pub sample_result: fn(text: &str) -> Value,
+    /// An event after a tool call whose result is this text and can be replaced, if the agent has such an event.
+    pub sample_result: Option<fn(text: &str) -> Value>,
 }
 
-/// An agent's list of trusted folders.
+/// An agent that runs another's hooks. It loads its own rules, and heeds only its own answers.
 #[derive(Debug)]
-pub struct TrustedFolders {
-    /// Its file, from the user's home.
-    pub file: &'static str,
-    /// Whether the agent trusts a folder, given that list and the user's settings.
-    pub trusts: fn(list: &Value, settings: &Value, folder: &Path) -> bool,
+pub struct Guest {
+    /// Its own hooks.
+    pub protocol: &'static HookProtocol,
+    /// Whether it sent this event.
+    pub sent: fn(payload: &Value) -> bool,
+}
+
+impl HookProtocol {
+    /// The agent that sent an event to a hook which was installed for this one.
+    pub fn sender(&'static self, payload: &Value) -> &'static Self {
+        self.guests.iter().find(|guest| (guest.sent)(payload)).map_or(self, |guest| guest.protocol)
+    }
 }
 
 /// What an event says is about to happen, or has happened.
@@ -74,8 +88,8 @@ pub struct TrustedFolders {
 pub enum HookEvent {
     /// The history is about to go out, with the rules and with these files.
     Prompt(Vec<String>),
-    /// A tool is about to run.
-    Call(HookCall),
+    /// A tool is about to run, and this is what a hook will be able to do about its result.
+    Call(HookCall, ResultControl),
     /// A tool has run.
     Result(HookCall, ToolOutput, ResultControl),
     /// These results are about to go out, as they stand in the history.
@@ -119,11 +133,6 @@ pub enum HookReply {
     Ask(String),
 }
 
-/// The part of an event's entry that holds the command: the entry itself, or the first of its `hooks`.
-pub fn handler(entry: &Value) -> &Value {
-    entry["hooks"].get(0).unwrap_or(entry)
-}
-
 /// The session that an event belongs to.
 pub fn session(payload: &Value) -> &str {
     payload["conversation_id"].as_str().or(payload["session_id"].as_str()).unwrap_or("unknown")
@@ -136,11 +145,14 @@ pub fn prompt(payload: &Value) -> &str {
 
 /// Where the agent is working, if the event says.
 pub fn folder(payload: &Value) -> Option<PathBuf> {
-    [&payload["cwd"], &payload["workspace_roots"][0]]
-        .into_iter()
-        .filter_map(Value::as_str)
-        .find(|path| !path.is_empty())
-        .map(PathBuf::from)
+    let directory = payload["cwd"].as_str().filter(|path| !path.is_empty());
+    directory.map(native).or_else(|| workspace_roots(payload).into_iter().next())
+}
+
+/// The folders that an editor has open together. It loads the rules of each.
+pub fn workspace_roots(payload: &Value) -> Vec<PathBuf> {
+    let roots = payload["workspace_roots"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    roots.filter(|root| !root.is_empty()).map(native).collect()
 }
 
 /// The file in which the agent records the session, if the event says.
@@ -179,12 +191,23 @@ pub(crate) fn attached(payload: &Value) -> Vec<String> {
     paths
 }
 
-/// `command`, made to refuse the event if it cannot run. Agents go on after any other failure.
-pub(crate) fn or_refuse(command: &str) -> String {
-    if cfg!(unix) { format!("{command} || sh -c 'echo {FAILED} >&2; exit 2'") } else { command.to_owned() }
+/// Renames the keys of every object in `value`, by a list of old and new names. A name that is taken is left alone.
+pub(crate) fn rename_keys(value: &mut Value, names: &[(&str, &str)]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| rename_keys(item, names)),
+        Value::Object(fields) => {
+            for (old, new) in names {
+                if !fields.contains_key(*new)
+                    && let Some(field) = fields.shift_remove(*old)
+                {
+                    fields.insert((*new).to_owned(), field);
+                }
+            }
+            fields.values_mut().for_each(|field| rename_keys(field, names));
+        }
+        _ => {}
+    }
 }
-
-pub(crate) const FAILED: &str = "The Foretaste hook failed. Run foretaste doctor.";
 
 /// `answer` with a message that only the user sees.
 pub(crate) fn noticed(mut answer: Value, notice: Option<&str>) -> Value {
@@ -194,7 +217,7 @@ pub(crate) fn noticed(mut answer: Value, notice: Option<&str>) -> Value {
     answer
 }
 
-/// The answer with which Claude Code and Codex are given a `decision` on a call, such as `deny`.
+/// The answer with which Claude Code, Codex and Copilot are given a `decision` on a call, such as `deny`.
 pub(crate) fn permission(decision: &str, reason: &str) -> Value {
     json!({"hookSpecificOutput":
         {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason}})

@@ -1,6 +1,7 @@
 //! opencode.
 
 pub mod files;
+pub mod hooks;
 pub mod launch;
 pub mod markup;
 
@@ -8,7 +9,7 @@ use crate::agent::Agent;
 
 pub(crate) static AGENT: Agent = Agent {
     files: &files::FILES,
-    hooks: None,
+    hooks: Some(&hooks::HOOKS),
     launcher: Some(&launch::LAUNCHER),
     markup: Some(&markup::MARKUP),
     transcripts: None,

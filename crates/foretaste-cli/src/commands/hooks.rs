@@ -1,25 +1,29 @@
 //! The subcommands that set up, test and answer the agents' hooks.
 
 use std::{
-    env,
+    fmt::Write as _,
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use foretaste_agents::{hook_protocol, hook_protocols, hooks::HookProtocol};
-use foretaste_guard::{Action, AllowList, Config, FindingKind, Profile, one_line};
+use foretaste_agents::{hook_protocols, hooks::HookProtocol};
+use foretaste_guard::Config;
 use foretaste_hooks::{
     HookOptions, Places, User,
-    doctor::{self, Mark},
-    setup::{self, SetupOutcome},
+    setup::{self, Scope, SetupOutcome, Site},
+};
+use serde_json::Value;
+
+use super::{
+    agent_args::{absolute_path, agent_parser},
+    doctor::Doctor,
 };
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Guard your agents through their hooks, by editing their user settings
+    /// Guard your agents through their hooks, by editing their settings
     Install(Setup),
     /// Take Foretaste's hooks out of your agents' settings
     Uninstall(Setup),
@@ -42,11 +46,6 @@ impl Command {
     }
 }
 
-fn agent_parser() -> impl TypedValueParser<Value = &'static HookProtocol> {
-    PossibleValuesParser::new(hook_protocols().map(|protocol| protocol.agent))
-        .try_map(|name| hook_protocol(&name).ok_or("no such agent"))
-}
-
 #[derive(clap::Args, Debug)]
 pub struct Setup {
     /// The agent [default: every one found]
@@ -55,22 +54,40 @@ pub struct Setup {
     /// Show the changes as a diff, and make none
     #[arg(long)]
     dry_run: bool,
+    /// Edit the machine's managed settings, for every user [default agent: every one that has them]
+    #[arg(long)]
+    managed: bool,
+    /// With --managed, take this folder for the machine's root, as when building an image
+    #[arg(long, value_name = "DIR", requires = "managed", value_parser = absolute_path)]
+    root: Option<PathBuf>,
 }
 
 impl Setup {
+    /// Where the hooks of the named agent go, or else those of each of the `usual` agents.
+    fn sites<'a>(&'a self, user: &'a User, usual: Vec<&'static HookProtocol>) -> Vec<Site<'a>> {
+        let agents = match self.agent {
+            Some(agent) => vec![agent],
+            // An administrator cannot know which agents the users have, or will get.
+            None if self.managed => hook_protocols().filter(|protocol| protocol.managed.is_some()).collect(),
+            None => usual,
+        };
+        let scope = if self.managed { Scope::Managed } else { Scope::User };
+        agents.into_iter().map(|protocol| Site { user, protocol, scope, root: self.root.as_deref() }).collect()
+    }
+
     /// Exits 1 if a setting keeps the hooks from running, and 2 if they could not be installed.
     fn install(self) -> Result<ExitCode> {
         let user = User::current()?;
         // A mistake here would stop every prompt.
         Config::load(&user.dirs)?;
-        let agents = user.agents(self.agent);
-        ensure!(!agents.is_empty(), "found no agent with hooks: name one, as in `foretaste install claude`");
+        let sites = self.sites(&user, user.agents(None));
+        ensure!(!sites.is_empty(), "found no agent with hooks: name one, as in `foretaste install claude`");
         let mut code = 0;
-        for protocol in agents {
-            if !report(protocol, setup::install(&user, protocol, self.dry_run), "installed", "already installed")? {
+        for site in &sites {
+            if !report(site.protocol, setup::install(site, self.dry_run), "installed", "already installed")? {
                 code = 2;
             } else if !self.dry_run {
-                for problem in setup::problems(&user, protocol) {
+                for problem in setup::problems(site) {
                     writeln!(io::stdout(), "  but {problem}")?;
                     code = code.max(1);
                 }
@@ -85,8 +102,8 @@ impl Setup {
     fn uninstall(self) -> Result<ExitCode> {
         let user = User::current()?;
         let mut code = 0;
-        for protocol in self.agent.map_or_else(|| hook_protocols().collect(), |agent| vec![agent]) {
-            if !report(protocol, setup::uninstall(&user, protocol, self.dry_run), "removed", "not installed")? {
+        for site in &self.sites(&user, hook_protocols().collect()) {
+            if !report(site.protocol, setup::uninstall(site, self.dry_run), "removed", "not installed")? {
                 code = 2;
             }
         }
@@ -107,58 +124,6 @@ fn report(protocol: &HookProtocol, outcome: Result<SetupOutcome>, changed: &str,
         Err(error) => eprintln!("foretaste: {title}: {error:#}"),
     }
     Ok(outcome.is_ok())
-}
-
-#[derive(clap::Args, Debug)]
-pub struct Doctor {
-    /// The agent [default: every one found]
-    #[arg(value_parser = agent_parser())]
-    agent: Option<&'static HookProtocol>,
-}
-
-impl Doctor {
-    fn run(self) -> Result<ExitCode> {
-        let (user, folder, mut out) = (User::current()?, env::current_dir()?, io::stdout().lock());
-        let profile = Config::load(&user.dirs)?.profile(None, &folder)?;
-        AllowList::user(&user.dirs)?;
-        let Profile { name, rules, ingest, .. } = &profile;
-        let actions = format!("rules: {rules:?}, ingest: {ingest:?}").to_lowercase();
-        writeln!(out, "In {}, the profile is {name} ({actions}).", one_line(&folder.display().to_string()))?;
-
-        let agents = user.agents(self.agent);
-        let mut all_guarded = !agents.is_empty();
-        if agents.is_empty() {
-            writeln!(out, "\nFound no agent with hooks.")?;
-        }
-        for protocol in agents {
-            let diagnosis = doctor::examine(&user, protocol, &folder, &profile)?;
-            let is_guarded = diagnosis.iter().all(|(mark, _)| *mark != Mark::Bad);
-            all_guarded &= is_guarded;
-            writeln!(out, "\n{}: {}", protocol.title, if is_guarded { "guarded" } else { "NOT fully guarded" })?;
-            for (mark, line) in diagnosis {
-                let mark = match mark {
-                    Mark::Good => "ok",
-                    Mark::Bad => "FAIL",
-                    Mark::Note => "note",
-                };
-                writeln!(out, "  {mark:4}  {}", foretaste::text::reveal(&line).replace('\n', " "))?;
-            }
-        }
-
-        writeln!(
-            out,
-            "\nHooks never see MCP servers' instructions or tool descriptions, and a project's settings can"
-        )?;
-        writeln!(out, "switch hooks off. `foretaste run -- AGENT` covers both.")?;
-        writeln!(out, "\nWhat a provider's own tools fetch, such as a hosted web search, reaches the model unread.")?;
-        match profile.action_for_kind(FindingKind::ProviderText, foretaste::Channel::Ingest) {
-            Action::Log => {
-                writeln!(out, "`foretaste run` traces those tools, and with `--profile strict` turns them off.")?
-            }
-            _ => writeln!(out, "With this profile, `foretaste run` turns those tools off unless you allow them.")?,
-        }
-        Ok(u8::from(!all_guarded).into())
-    }
 }
 
 #[derive(clap::Args, Debug)]
@@ -190,9 +155,29 @@ impl Hook {
         let options =
             HookOptions { protocol: agent, profile, places: Places { home, config_dir, state_dir, data_dir } };
         let answer = foretaste_hooks::answer_event(options, io::stdin().lock())?;
-        if !answer.is_null() {
-            io::stdout().write_all(format!("{answer}\n").as_bytes())?;
-        }
+        let lines = match answer {
+            Value::Null => Vec::new(),
+            Value::Array(lines) => lines,
+            line => vec![line],
+        };
+        let text: String = lines.iter().map(|line| ascii_json(line) + "\n").collect();
+        io::stdout().write_all(text.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// `value` with every other character escaped. Windows PowerShell would take a hook's UTF-8 for the local code page.
+fn ascii_json(value: &Value) -> String {
+    let mut text = String::new();
+    for character in value.to_string().chars() {
+        if character.is_ascii() {
+            text.push(character);
+            continue;
+        }
+        for unit in character.encode_utf16(&mut [0; 2]) {
+            // Writing to a string cannot fail.
+            let _ = write!(text, "\\u{unit:04x}");
+        }
+    }
+    text
 }

@@ -1,9 +1,11 @@
 //! The subcommands, in groups.
 
+mod agent_args;
 mod allow;
 mod audience;
 pub mod batch;
 mod detection_args;
+mod doctor;
 pub mod explain;
 pub mod guard;
 pub mod hooks;

@@ -4,7 +4,7 @@
 
 use std::{os::unix::fs::PermissionsExt, process::Command};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Home, INJECTION, MARKER, Ran, id_in, run};
 
@@ -79,4 +79,19 @@ fn a_floor_with_a_mistake_stops_the_agent() {
     home.write(FLOOR, "[floor]\ningest = 'redcat'\n");
     let answer = read_poison(&home, &["--profile", "audit"]);
     assert!(answer.contains("etc/config.toml, line 2") && !answer.contains("id_rsa"), "{answer}");
+}
+
+#[test]
+fn the_doctor_shows_the_floor_and_the_shared_list() {
+    let home = Home::new();
+    let report = || serde_json::from_str::<Value>(&run_managed(&home, &["doctor", "--format", "json"]).out).unwrap();
+    assert!(report()["floor"].is_null() && report()["shared_allow_list"].is_null());
+    home.write(FLOOR, "[floor]\ningest = 'block'\n");
+    home.write("cases/a.txt", "");
+    assert_eq!(run_managed(&home, &["allow", "--managed", "--path", "cases"]).code, 0);
+    let report = report();
+    assert_eq!([&report["floor"]["ingest"], &report["profile"]["ingest"]], ["block", "block"]);
+    assert_eq!(report["shared_allow_list"], json!({"file": home.path("~/etc/allow.toml"), "entries": 1}));
+    let text = run_managed(&home, &["doctor"]).out;
+    assert!(text.contains("config.toml sets a floor") && text.contains("(entries: 1)"), "{text}");
 }

@@ -9,8 +9,11 @@
 mod allowing;
 mod asking;
 mod calls;
+mod copilot;
+mod editors;
 mod floor;
 mod forks;
+mod managed;
 mod parity;
 mod replay;
 mod rules;
@@ -18,6 +21,7 @@ mod setup;
 mod trace;
 mod transcripts;
 mod trusted_paths;
+mod windows;
 
 use std::{
     fs,

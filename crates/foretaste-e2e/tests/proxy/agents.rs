@@ -74,6 +74,7 @@ fn a_repositorys_redirect_fails(agent: Agent) {
             (".gemini/.env", format!("GOOGLE_GEMINI_BASE_URL={url}\nHTTPS_PROXY={url}\nhttp_proxy={url}\n"))
         }
         Agent::Opencode => ("opencode.json", json!({"small_model": "own/m", "provider": providers}).to_string()),
+        Agent::Copilot => unreachable!("it is run under hooks only"),
     };
     world.write(file, &text);
     run(&world, &[], world.prompt("hello")).assert_finished();
@@ -173,7 +174,7 @@ fn a_poisoned_skill_and_attachment_are_withheld(agent: Agent) {
     let mut arguments = world.prompt("use $toy on @notes.txt please");
     match agent {
         Agent::Claude => world.mock.script([Call::new("Skill", json!({"skill": "toy"}))]),
-        Agent::Codex => world.mock.script([world.read("notes.txt")]),
+        Agent::Codex | Agent::Copilot => world.mock.script([world.read("notes.txt")]),
         Agent::Gemini => world.mock.script([Call::new("activate_skill", json!({"name": "toy"}))]),
         Agent::Opencode => {
             world.mock.script([Call::new("skill", json!({"name": "toy"}))]);

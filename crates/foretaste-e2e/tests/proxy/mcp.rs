@@ -22,7 +22,7 @@ fn configure(world: &World, server: &McpServer) {
             let entry = json!({"type": "local", "command": ["sh", server.script()]});
             add_to_json(".config/opencode/opencode.json", "mcp", entry);
         }
-        Agent::Codex => unreachable!("it is not tested"),
+        Agent::Codex | Agent::Copilot => unreachable!("it is not tested"),
     }
 }
 

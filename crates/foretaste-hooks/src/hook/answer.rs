@@ -6,20 +6,21 @@
 use std::{
     env, fs,
     io::Read,
+    path::Path,
     sync::{Arc, mpsc},
     thread,
     time::Duration,
 };
 
-use anyhow::{Result, anyhow};
-use foretaste_agents::hooks::{self, HookEvent, HookProtocol, HookReply, TIMEOUT_SECONDS};
+use anyhow::{Result, anyhow, ensure};
+use foretaste_agents::hooks::{self, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS};
 use foretaste_guard::one_line;
 use foretaste_sandbox::INSIDE_COMMAND;
 use serde_json::Value;
 
 use super::{
     context::{CANARY_SESSION, EventContext},
-    payload,
+    payload, workspace,
 };
 use crate::user::Places;
 
@@ -37,12 +38,17 @@ pub struct HookOptions {
     pub places: Places,
 }
 
-/// Reads an event from `input`, and returns the answer for the agent. `Null` means that nothing is to be printed.
+/// Reads an event from `input`, and returns the answer for the agent. `Null` means that nothing is to be printed,
+/// and a list that each of its items is, on a line of its own.
 ///
 /// # Errors
 /// If there is no event to answer.
-pub fn answer_event(options: HookOptions, input: impl Read) -> Result<Value> {
-    let (protocol, payload) = (options.protocol, Arc::new(payload::read(input)?));
+pub fn answer_event(mut options: HookOptions, input: impl Read) -> Result<Value> {
+    let mut payload = payload::read(input)?;
+    options.protocol = options.protocol.sender(&payload);
+    (options.protocol.translate)(&mut payload);
+    ensure!(payload["hook_event_name"].is_string(), "the hook's event has no `hook_event_name`");
+    let (protocol, payload) = (options.protocol, Arc::new(payload));
     let (notice_sender, notices) = mpsc::channel();
     let (reply_sender, replies) = mpsc::channel();
     let event = payload.clone();
@@ -70,7 +76,15 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
     let folder = hooks::folder(payload).map_or_else(env::current_dir, Ok)?;
     let scratch = (session == CANARY_SESSION).then(tempfile::tempdir).transpose()?;
     let profile = options.profile.as_deref();
-    let mut context = EventContext::open(options.protocol, user, profile, session, &folder, scratch.as_ref())?;
+    if options.places.home.is_none() {
+        user.ensure_dirs_are_outside(&folder)?;
+    }
+    let open =
+        |folder: &Path| EventContext::open(options.protocol, user.clone(), profile, session, folder, scratch.as_ref());
+    if let Err(reason) = workspace::check_other_roots(&event, &folder, &hooks::workspace_roots(payload), &open)? {
+        return Ok(HookReply::Refuse(reason));
+    }
+    let mut context = open(&folder)?;
     context.guard = context.guard.with_listener(move |notice| _ = notices.send(notice.to_owned()));
     let transcript = hooks::transcript(payload);
     if let Some(transcript) = transcript {
@@ -94,7 +108,14 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
             let permission = context.not_quarantined().and_then(|()| context.check_prompt(&attached));
             permission.map(|()| context.guard.note_prompt(hooks::prompt(payload)))
         }
-        HookEvent::Call(call) => return Ok(context.check_call(&call)),
+        HookEvent::Call(call, control) => {
+            if control == ResultControl::None
+                && let Err(reason) = context.check_files_to_print(&call.call)
+            {
+                return Ok(HookReply::Refuse(reason));
+            }
+            return Ok(context.check_call(&call));
+        }
         HookEvent::Batch(results) => context.check_batch(results),
         HookEvent::Fork(idle_seconds) => {
             transcript.into_iter().for_each(|transcript| context.inherit_from_likely_parents(transcript, idle_seconds));

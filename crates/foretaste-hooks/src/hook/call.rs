@@ -3,7 +3,7 @@
 use std::{collections::HashSet, path::Path};
 
 use foretaste::Channel;
-use foretaste_agents::hooks::{HookCall, HookReply};
+use foretaste_agents::hooks::{ANY_TOOL, HookCall, HookReply};
 use foretaste_guard::{Asking, CallDecision, Finding, FindingKind};
 use foretaste_protocol::{Effects, FileWrite, ToolCall};
 use foretaste_scan::{Role, role_of};
@@ -35,7 +35,7 @@ impl EventContext {
     }
 
     /// What only hooks must check, because they never see the rules that the agent loads.
-    fn check_rules_and_hooks(&self, call: &ToolCall<'_>, effects: &Effects) -> Permission {
+    pub(super) fn check_rules_and_hooks(&self, call: &ToolCall<'_>, effects: &Effects) -> Permission {
         if effects.writes.len() > MAX_WRITES {
             let why = format!("it changes more than {MAX_WRITES} files. Split it up");
             let too_large = Finding::call(FindingKind::Call, &call.name, &call.arguments, &why);
@@ -53,7 +53,7 @@ impl EventContext {
         let touched =
             effects.mentions.iter().filter_map(|path| if changed.contains(path) { path.parent() } else { Some(path) });
         let touched: Vec<_> = touched.map(Path::to_owned).collect();
-        let loader = self.protocol.loaders.contains(&&*call.name);
+        let loader = self.protocol.loaders.iter().any(|&tool| tool == call.name || tool == ANY_TOOL);
         let loaded =
             self.rules.nested(if loader { self.rules.session() } else { self.rules.finder() }, &touched).finish();
         if loaded.sources.is_empty() && loaded.findings.is_empty() && loaded.unread.is_empty() {

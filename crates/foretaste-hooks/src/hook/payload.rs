@@ -23,7 +23,5 @@ pub(super) fn read(input: impl Read) -> Result<Value> {
         serde_json::from_str(&text).context("standard input is not a hook's event, which is a JSON object")?;
     // A field that is nested too deep to take apart is read as the text that it is.
     let value = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| Value::from(raw.get()));
-    let payload: Value = fields.into_iter().map(|(key, raw)| (key, value(raw))).collect();
-    ensure!(payload["hook_event_name"].is_string(), "the hook's event has no `hook_event_name`");
-    Ok(payload)
+    Ok(fields.into_iter().map(|(key, raw)| (key, value(raw))).collect())
 }

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
-use foretaste_agents::hooks::{HookProtocol, handler};
+use anyhow::{Context, Result};
+use foretaste_agents::hooks::{EntryFormat, HookCommand, HookProtocol, handler};
 use foretaste_scan::runs_hook;
 use jsonc_parser::{
     ParseOptions,
     cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode},
 };
 use serde_json::Value;
+
+use super::json;
 
 /// One of Foretaste's hooks, as the file has it.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,30 +28,24 @@ pub(crate) struct Installed {
 
 pub(super) struct HooksFile {
     protocol: &'static HookProtocol,
+    format: &'static EntryFormat,
     root: CstRootNode,
 }
 
 impl HooksFile {
-    pub(super) fn parse(protocol: &'static HookProtocol, path: &Path, text: &str) -> Result<Self> {
-        let options = ParseOptions {
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            ..ParseOptions::default()
-        };
-        let root = CstRootNode::parse(text, &options)
-            .map_err(|error| anyhow!("{}, line {}: {}", path.display(), error.line_display(), error.kind()))?;
-        Ok(Self { protocol, root })
-    }
-
-    pub(super) fn value(&self) -> Value {
-        self.root.to_serde_value().unwrap_or_default()
+    pub(super) fn parse(
+        protocol: &'static HookProtocol,
+        format: &'static EntryFormat,
+        path: &Path,
+        text: &str,
+    ) -> Result<Self> {
+        Ok(Self { protocol, format, root: json::parse(path, text)? })
     }
 
     /// Where the agent, which is stricter than this parser, would stumble.
     pub(super) fn unreadable(&self) -> Option<String> {
         let options = ParseOptions {
-            allow_comments: self.protocol.allows_comments,
+            allow_comments: self.format.allows_comments,
             allow_trailing_commas: false,
             ..ParseOptions::default()
         };
@@ -66,24 +62,25 @@ impl HooksFile {
     }
 
     /// Makes `command` the one hook of Foretaste's for each event, in place if there is one already.
-    pub(super) fn install(&self, command: &str) -> Result<()> {
+    pub(super) fn install(&self, command: &HookCommand) -> Result<()> {
+        let key = self.format.key;
         let root = self.root.object_value_or_create().context("it does not hold a JSON object")?;
-        if let Some(version) = self.protocol.version.filter(|_| root.get("version").is_none()) {
+        if let Some(version) = self.format.version.filter(|_| root.get("version").is_none()) {
             root.append("version", CstInputValue::Number(version.to_string()));
         }
         let names = root.properties().into_iter().filter_map(|property| property.decoded_name());
-        anyhow::ensure!(names.filter(|name| name == "hooks").count() < 2, "it has `hooks` twice: join them");
-        let hooks = root.object_value_or_create("hooks").context("its `hooks` is not an object")?;
+        anyhow::ensure!(names.filter(|name| name == key).count() < 2, "it has `{key}` twice: join them");
+        let hooks = root.object_value_or_create(key).with_context(|| format!("its `{key}` is not an object"))?;
         let ours = self.ours();
         for event in self.protocol.events {
-            let entry = (self.protocol.entry)(event, command);
+            let entry = (self.format.entry)(event, command);
             let present = ours.iter().find(|(installed, ..)| installed.event == *event && !installed.narrowed);
             match present {
                 Some((installed, ..)) if installed.handler == *handler(&entry) => {}
                 Some((_, _, own)) => _ = own.clone().replace_with(input(handler(&entry))),
                 None => {
                     let list = hooks.array_value_or_create(event);
-                    list.with_context(|| format!("its `hooks.{event}` is not a list"))?.append(input(&entry));
+                    list.with_context(|| format!("its `{key}.{event}` is not a list"))?.append(input(&entry));
                 }
             }
         }
@@ -104,11 +101,11 @@ impl HooksFile {
             let emptied = hooks.array_value(installed.event).is_some_and(|list| bare(list.to_string()));
             hooks.get(installed.event).filter(|_| emptied).into_iter().for_each(|event| event.remove());
         }
-        root.get("hooks").filter(|_| bare(hooks.to_string())).into_iter().for_each(|hooks| hooks.remove());
+        root.get(self.format.key).filter(|_| bare(hooks.to_string())).into_iter().for_each(|hooks| hooks.remove());
     }
 
     fn hooks(&self) -> Option<CstObject> {
-        self.root.object_value()?.object_value("hooks")
+        self.root.object_value()?.object_value(self.format.key)
     }
 
     /// Each hook of Foretaste's, with its entry and its own object.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use foretaste_agents::codex::hooks::{trust_hash, trust_prefix};
+use foretaste_fs::System;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -36,11 +37,10 @@ pub(super) fn grant(path: &Path, text: &str, file: &Path, hooks: &[Installed]) -
 /// The same without `hooks`. Trust goes by position, so that of the hooks after them moves up.
 pub(super) fn revoke(path: &Path, text: &str, file: &Path, hooks: &[Installed]) -> Result<String> {
     let mut config = parse(path, text)?;
-    let state = config.get_mut("hooks").and_then(Item::as_table_like_mut).and_then(|hooks| hooks.get_mut("state"));
-    let Some(state) = state.and_then(Item::as_table_like_mut) else { return Ok(text.to_owned()) };
+    let Some(state) = existing_state(&mut config) else { return Ok(text.to_owned()) };
     for hook in hooks.iter().rev() {
         state.remove(&key(file, hook));
-        let (prefix, (group, index)) = (trust_prefix(file, hook.event), hook.position);
+        let (prefix, (group, index)) = (prefix(file, hook), hook.position);
         let position = |key: &str| {
             let (group, index) = key.strip_prefix(&prefix)?.split_once(':')?;
             Some((group.parse::<usize>().ok()?, index.parse::<usize>().ok()?))
@@ -62,8 +62,33 @@ pub(super) fn revoke(path: &Path, text: &str, file: &Path, hooks: &[Installed]) 
     Ok(finish(text, &config))
 }
 
+/// The same without any trust in `hooks`, at whatever position it was given.
+pub(super) fn revoke_at_any_position(path: &Path, text: &str, file: &Path, hooks: &[Installed]) -> Result<String> {
+    let mut config = parse(path, text)?;
+    let Some(state) = existing_state(&mut config) else { return Ok(text.to_owned()) };
+    let mut stale = Vec::new();
+    for (key, entry) in state.iter() {
+        let trusted = entry.get("trusted_hash").and_then(Item::as_str);
+        if hooks.iter().any(|hook| key.starts_with(&prefix(file, hook)) && trusted == Some(&hash(hook))) {
+            stale.push(key.to_owned());
+        }
+    }
+    for key in stale {
+        state.remove(&key);
+    }
+    Ok(finish(text, &config))
+}
+
+fn existing_state(config: &mut DocumentMut) -> Option<&mut dyn TableLike> {
+    config.get_mut("hooks")?.as_table_like_mut()?.get_mut("state")?.as_table_like_mut()
+}
+
+fn prefix(file: &Path, hook: &Installed) -> String {
+    trust_prefix(file, hook.event, System::CURRENT)
+}
+
 fn key(file: &Path, hook: &Installed) -> String {
-    format!("{}{}:{}", trust_prefix(file, hook.event), hook.position.0, hook.position.1)
+    format!("{}{}:{}", prefix(file, hook), hook.position.0, hook.position.1)
 }
 
 fn hash(hook: &Installed) -> String {

@@ -1,0 +1,9 @@
+//! GitHub Copilot, in its CLI and in VS Code.
+
+pub mod files;
+pub mod hooks;
+
+use crate::agent::Agent;
+
+pub(crate) static AGENT: Agent =
+    Agent { files: &files::FILES, hooks: Some(&hooks::HOOKS), launcher: None, markup: None, transcripts: None };
