@@ -1,6 +1,10 @@
 //! What the two sides of a sandbox, and the command that starts it, agree on.
 
-use std::path::PathBuf;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::SocketAddr,
+    path::PathBuf,
+};
 
 /// The proxy, as the agent sees it.
 pub const PROXY: &str = "http://127.0.0.1:47100";
@@ -23,4 +27,15 @@ pub struct Shared {
     pub write: Vec<PathBuf>,
     /// The names of environment variables to pass on. A name may end in `*`.
     pub variables: Vec<String>,
+    /// Its servers that this machine may connect to: each port here, with the port in the sandbox.
+    pub publish: BTreeMap<u16, u16>,
+    /// This machine's servers that it may connect to, at the same addresses. See [`can_be_reached`].
+    pub reach: BTreeSet<SocketAddr>,
+    /// Whether its home directory and `/tmp` are kept for the project's next session, or thrown away.
+    pub keep_writes: bool,
+}
+
+/// Whether the sandbox can offer `address` on its own network. Nothing there may listen below port 1024.
+pub fn can_be_reached(address: SocketAddr) -> bool {
+    address.ip().is_loopback() && address.port() >= 1024 && !PROXY.ends_with(&format!("//{address}"))
 }

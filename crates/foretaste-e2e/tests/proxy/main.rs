@@ -5,6 +5,8 @@ mod agents;
 mod guest;
 mod mcp;
 mod sandbox;
+mod sandbox_projects;
+mod sandbox_work;
 
 use std::process::Command;
 

@@ -37,7 +37,7 @@ fn completes_a_session_and_resumes_it(agent: Agent) {
 for_each_agent!(completes_a_session_and_resumes_it);
 
 /// A shell script in the sandbox that Claude Code would get.
-fn script(world: &World, flags: &[&str], script: &str) -> Command {
+pub fn script(world: &World, flags: &[&str], script: &str) -> Command {
     let program = world.home.join("bin/claude");
     world.write(&program, &format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).expect("a file");
@@ -47,7 +47,7 @@ fn script(world: &World, flags: &[&str], script: &str) -> Command {
 }
 
 /// Asserts that in the sandbox each of `works` succeeds and each of `fails` does not.
-fn check(world: &World, flags: &[&str], works: &[&str], fails: &[&str]) -> String {
+pub fn check(world: &World, flags: &[&str], works: &[&str], fails: &[&str]) -> String {
     let steps = works.iter().map(|step| (step, "||")).chain(fails.iter().map(|step| (step, "&&")));
     let lines: String =
         steps.enumerate().map(|(at, (step, wrong))| format!("({step}) {wrong} echo WRONG {at}\n")).collect();

@@ -2,8 +2,8 @@
 
 use std::{
     ffi::OsString,
-    io::{self, BufReader, Read},
-    net::{Shutdown, TcpListener, TcpStream},
+    io::{BufReader, Read},
+    net::TcpListener,
     os::unix::net::UnixStream,
     path::Path,
     process::{Command, ExitStatus},
@@ -17,9 +17,10 @@ use nix::{
     unistd::Pid,
 };
 
+use super::ports;
 use crate::{PROXY, PROXY_SOCKET, SIGNAL_SOCKET};
 
-/// Runs `command`, relaying the proxy's port and the user's signals to and from the sockets in `folder`.
+/// Runs `command`, relaying the ports and the user's signals to and from the sockets in `folder`.
 pub fn inside(folder: &Path, command: &[OsString]) -> Result<ExitStatus> {
     // These are ignored so far. Once they are handled, the agent starts with their defaults.
     for signal in [libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGHUP] {
@@ -27,13 +28,8 @@ pub fn inside(folder: &Path, command: &[OsString]) -> Result<ExitStatus> {
     }
     let listener = TcpListener::bind(PROXY.trim_start_matches("http://"))?;
     let signals = UnixStream::connect(folder.join(SIGNAL_SOCKET))?;
-    let proxy = folder.join(PROXY_SOCKET);
-    thread::spawn(move || {
-        for agent in listener.incoming().flatten() {
-            let proxy = UnixStream::connect(&proxy);
-            thread::spawn(move || relay(&agent, &proxy?));
-        }
-    });
+    ports::relay_outwards(listener, folder.join(PROXY_SOCKET));
+    ports::open_inside(folder)?;
 
     let (program, arguments) = command.split_first().context("there is no program to run")?;
     let mut agent =
@@ -44,16 +40,4 @@ pub fn inside(folder: &Path, command: &[OsString]) -> Result<ExitStatus> {
         numbers.filter_map(|number| Signal::try_from(i32::from(number)).ok()).try_for_each(|signal| kill(pid, signal))
     });
     Ok(agent.wait()?)
-}
-
-fn relay(mut agent: &TcpStream, mut proxy: &UnixStream) -> io::Result<()> {
-    agent.set_nodelay(true)?;
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            io::copy(&mut agent, &mut proxy).ok();
-            proxy.shutdown(Shutdown::Write)
-        });
-        io::copy(&mut proxy, &mut agent).ok();
-        agent.shutdown(Shutdown::Both)
-    })
 }

@@ -1,19 +1,21 @@
 //! The sandbox on Linux.
 
+mod credentials;
 mod filter;
+mod folders;
+mod git;
 mod inside;
 mod mounts;
+mod ports;
 mod project;
+mod registries;
+mod stand_ins;
 mod toolchains;
+mod user_files;
 mod watch;
+mod worktrees;
 
-use std::{
-    env,
-    ffi::OsStr,
-    fs, io,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::{env, ffi::OsStr, fs, io, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use foretaste_agents::launch::{Footprint, Launch};
@@ -28,12 +30,14 @@ pub use self::inside::inside;
 use self::{
     mounts::{Mount, Mounts},
     project::Project,
+    stand_ins::StandIns,
     watch::{Watch, fits},
+    worktrees::Worktrees,
 };
 use crate::{INSIDE_COMMAND, Shared};
 
 /// The variables that any program gets.
-const VARIABLES: [&str; 19] = [
+const VARIABLES: [&str; 18] = [
     "PATH",
     "USER",
     "LOGNAME",
@@ -47,20 +51,25 @@ const VARIABLES: [&str; 19] = [
     "EDITOR",
     "VISUAL",
     "CI",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "XDG_CACHE_HOME",
+    "GIT_AUTHOR_*",
+    "GIT_COMMITTER_*",
+    "GIT_EDITOR",
     "VIRTUAL_ENV",
     "JAVA_HOME",
 ];
+/// The variables that move a part of the home directory. Any program gets these too.
+const MOVED_FOLDERS: [&str; 4] = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"];
 /// The terminal signals the whole process group. Bubblewrap would die of that, and kill the agent unwarned.
 const START: &str = r#"trap '' INT QUIT TERM HUP; filter=$1; shift; exec "$@" 9<"$filter""#;
 
 /// What a sandbox has set up on this machine.
 pub struct Sandbox {
+    mounts: Mounts,
     watch: Watch,
-    _home: TempDir,
+    stand_ins: StandIns,
+    worktrees: Option<Worktrees>,
+    /// Holds the copies and stand-ins that are thrown away.
+    _temporary: TempDir,
 }
 
 impl Sandbox {
@@ -77,13 +86,22 @@ impl Sandbox {
             "--sandbox needs bubblewrap: install it (`apt install bubblewrap`, `dnf install bubblewrap`) and try again",
         )?;
         let found = toolchains::find(program).with_context(|| format!("cannot find {}", program.display()))?;
-        let footprint = (foretaste_agents::launcher_for(program).footprint)(launch);
+        let launcher = foretaste_agents::launcher_for(program);
+        let footprint = (launcher.footprint)(launch);
         let helper = env::current_exe()?;
-        let home = tempfile::Builder::new().prefix("home").tempdir_in(launch.scratch.parent().context("no folder")?)?;
-        fs::write(home.path().join(".gitconfig"), project.git_identity())?;
+        let temporary = tempfile::tempdir_in(launch.scratch.parent().context("no folder")?)?;
+        let repository = project.git.as_ref().map_or(&project.root, |git| &git.shared);
+        let mut stand_ins = if shared.keep_writes {
+            StandIns::kept(&own.data, repository, &launch.home)?
+        } else {
+            StandIns::temporary(temporary.path(), &launch.home)
+        };
 
         let (mut mounts, mut watch) = (Mounts::system(), Watch::default());
-        mounts.add(&launch.home, Mount::Write(home.path().into()));
+        mounts.add(&launch.home, Mount::StandIn);
+        for folder in MOVED_FOLDERS.iter().filter_map(|name| launch.var(name)) {
+            stand_ins.add_for_tools(folder.as_ref(), &mut mounts);
+        }
         toolchains::expose(&mut mounts, &found, &launch.home, &project.root);
         mounts.read(&launch.scratch);
         for (paths, mount) in [(&shared.read, Mount::Read as fn(_) -> _), (&shared.write, Mount::Write)] {
@@ -92,32 +110,46 @@ impl Sandbox {
                 mounts.add(&real, mount(real.clone()));
             }
         }
-        project.expose(&mut mounts, &mut watch)?;
-        expose_state(&footprint, (&launch.home, home.path()), &mut mounts, &mut watch)?;
+        let settings = project.expose(&mut mounts, &mut watch);
+        if launcher.name == "claude" {
+            project.open_claude_worktrees(&mut mounts, &mut watch);
+        }
+        expose_state(&footprint, &launch.home, &mut mounts, &mut watch)?;
+        let home = stand_ins.source(&launch.home);
+        expose_copies(&footprint, (&launch.home, &home), temporary.path(), &mut mounts, &mut watch)?;
+        let worktrees = Worktrees::new(&project, settings, &mut mounts, &stand_ins);
+        let out_of_reach = worktrees.as_ref().map_or(&[][..], |worktrees| &worktrees.out_of_reach);
+        project.protect_git(out_of_reach, &mut mounts, &mut watch);
         mounts.protect(&helper);
+        registries::expose(launch, &mut mounts)?;
+        git::expose(&project, launch, &mut mounts)?;
         for folder in [&own.config, &own.state, &own.data] {
             foretaste_fs::create_private_folder(folder)?;
             mounts.hide(&folder.canonicalize()?)?;
         }
         // The one thing of Foretaste's own that the agent needs.
         mounts.read(&launch.settings_file);
+        mounts.close_parent(&project.root);
+        mounts.close_parent(repository);
+        stand_ins.prepare(&mounts)?;
+        ports::open_outside(&launch.scratch, shared)?;
 
         let filter = launch.scratch.join("filter");
         fs::write(&filter, filter::compile()?)?;
         let mut command = Command::new("/bin/sh");
         command.args(["-c", START, "sh"]).args([&filter, &bwrap]);
         command.args(["--unshare-all", "--unshare-user", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "9"]);
-        command.args(mounts.arguments()).arg("--chdir").arg(&project.working).arg("--");
+        command.args(mounts.arguments(|place| stand_ins.source(place))).arg("--chdir").arg(&project.working).arg("--");
         command.arg(helper).arg(INSIDE_COMMAND).arg(&launch.scratch).arg("--").arg(found).args(&launch.args);
 
-        let names: Vec<&str> =
-            VARIABLES.iter().chain(footprint.variables).chain(toolchains::VARIABLES).copied().collect();
+        let names = [&VARIABLES[..], &MOVED_FOLDERS, footprint.variables, toolchains::VARIABLES].concat();
         let wanted = |name: &str| {
             names.iter().copied().chain(shared.variables.iter().map(String::as_str)).any(|n| fits(n, name))
         };
-        command.env_clear().envs(launch.vars.iter().filter(|(name, _)| wanted(name)));
+        command.env_clear().envs(registries::variables(launch));
+        command.envs(launch.vars.iter().filter(|(name, _)| wanted(name)));
         command.env("HOME", &launch.home).envs(&launch.set);
-        Ok((Self { watch, _home: home }, command))
+        Ok((Self { mounts, watch, stand_ins, worktrees, _temporary: temporary }, command))
     }
 
     /// Clears up once the agent has ended. Returns what the user should be told.
@@ -126,15 +158,21 @@ impl Sandbox {
         if tcgetpgrp(io::stdin()) == Ok(getpgrp()) {
             tcflush(io::stdin(), FlushArg::TCIFLUSH).ok();
         }
-        self.watch.set_aside()
+        // The project's own settings come first, since those of its worktrees are compared with them.
+        let mut notes = self.watch.set_aside();
+        let locate = |path: &Path| self.stand_ins.locate(&self.mounts, path);
+        notes.extend(self.worktrees.iter().flat_map(|worktrees| worktrees.set_aside_changes(&locate)));
+        let worktrees = self.worktrees.iter().flat_map(|worktrees| worktrees.list(&locate)).collect();
+        notes.extend(self.stand_ins.notes(&self.mounts, worktrees));
+        notes
     }
 }
 
-/// `home` is the real home directory and the folder that stands in for it.
-fn expose_state(footprint: &Footprint, home: (&Path, &Path), mounts: &mut Mounts, watch: &mut Watch) -> Result<()> {
+/// Shows the agent's own folders, with their settings protected.
+fn expose_state(footprint: &Footprint, home: &Path, mounts: &mut Mounts, watch: &mut Watch) -> Result<()> {
     for folder in &footprint.state {
         foretaste_fs::create_private_folder(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let holds_home = home.0.canonicalize()?.starts_with(folder.canonicalize()?);
+        let holds_home = home.canonicalize()?.starts_with(folder.canonicalize()?);
         ensure!(!holds_home, "the agent's own folder, {}, holds your home directory", folder.display());
         mounts.write(folder);
     }
@@ -165,15 +203,31 @@ fn expose_state(footprint: &Footprint, home: (&Path, &Path), mounts: &mut Mounts
         mounts.pin_parents(folder);
         mounts.add(folder, Mount::Empty);
     }
+    Ok(())
+}
+
+/// Gives the agent fresh copies of the files that it rewrites. `home` is the real home directory and its stand-in.
+fn expose_copies(
+    footprint: &Footprint,
+    home: (&Path, &Path),
+    temporary: &Path,
+    mounts: &mut Mounts,
+    watch: &mut Watch,
+) -> Result<()> {
     for (index, file) in footprint.copies.iter().enumerate() {
         let in_home = file.parent() == Some(home.0) && !mounts.is_writable(file);
-        let name = file.file_name().filter(|_| in_home).map_or_else(|| format!(".copy{index}").into(), PathBuf::from);
-        let copy = home.1.join(name);
-        if watch.guard(file, !in_home).len() == 1 {
-            fs::copy(file, &copy).with_context(|| format!("cannot copy {}", file.display()))?;
-            if !in_home {
-                mounts.add(file, Mount::Write(copy));
-            }
+        if watch.guard(file, !in_home).len() != 1 {
+            continue;
+        }
+        let name = file.file_name().filter(|_| in_home);
+        let copy = name.map_or_else(|| temporary.join(format!("copy{index}")), |name| home.1.join(name));
+        foretaste_fs::create_private_folder(home.1)?;
+        // An earlier session may have left a link there, which a plain copy would write through.
+        fs::read(file)
+            .and_then(|bytes| foretaste_fs::replace(&copy, &bytes))
+            .with_context(|| format!("cannot copy {} to {}", file.display(), copy.display()))?;
+        if !in_home {
+            mounts.add(file, Mount::Write(copy));
         }
     }
     Ok(())

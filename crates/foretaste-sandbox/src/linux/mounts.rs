@@ -9,16 +9,24 @@ use std::{
 
 use anyhow::{Result, ensure};
 
+use super::folders::entries;
+
 /// Programs and their settings. `/run` and `/var` hold the desktop's and the daemons' sockets, and stay out.
 const SYSTEM: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /nix/store /run/current-system/sw";
+/// The folders for temporary files.
+pub const TEMPORARY: [&str; 2] = ["/tmp", "/var/tmp"];
 
 #[derive(Clone, Debug)]
 pub enum Mount {
     Read(PathBuf),
     Write(PathBuf),
     Link(PathBuf),
+    /// A writable folder of the sandbox's own, from `StandIns`.
+    StandIn,
     /// Writable, and gone afterwards.
     Empty,
+    /// Holds only other mounts. A write there fails.
+    Closed,
     Processes,
     Devices,
 }
@@ -33,8 +41,8 @@ impl Mounts {
             let link = fs::read_link(path).ok().filter(|target| target.starts_with("usr"));
             mounts.add(path, link.map_or_else(|| Mount::Read(path.into()), Mount::Link));
         }
-        let fresh =
-            [("/proc", Mount::Processes), ("/dev", Mount::Devices), ("/tmp", Mount::Empty), ("/var/tmp", Mount::Empty)];
+        TEMPORARY.iter().for_each(|path| mounts.add(path.as_ref(), Mount::StandIn));
+        let fresh = [("/", Mount::Closed), ("/proc", Mount::Processes), ("/dev", Mount::Devices)];
         fresh.into_iter().for_each(|(path, mount)| mounts.add(path.as_ref(), mount));
         mounts
     }
@@ -43,9 +51,20 @@ impl Mounts {
         self.0.insert(at.components().collect(), mount);
     }
 
+    /// Each mount with its place, in the order for mounting.
+    pub fn all(&self) -> impl Iterator<Item = (&Path, &Mount)> {
+        self.0.iter().map(|(at, mount)| (at.as_path(), mount))
+    }
+
+    /// The mount at `path`, or else the closest above it.
+    pub fn nearest(&self, path: &Path) -> Option<(&Path, &Mount)> {
+        let (at, mount) = path.ancestors().find_map(|folder| self.0.get_key_value(folder))?;
+        Some((at, mount))
+    }
+
     /// The mount that holds `path`, if it shows the real folder of the same name.
     fn holder(&self, path: &Path) -> Option<(&Path, &Mount)> {
-        let (at, mount) = path.ancestors().find_map(|folder| self.0.get_key_value(folder))?;
+        let (at, mount) = self.nearest(path)?;
         match mount {
             Mount::Read(source) | Mount::Write(source) if source == at => Some((at, mount)),
             Mount::Link(_) => Some((at, mount)),
@@ -68,6 +87,23 @@ impl Mounts {
         self.add(path, Mount::Write(path.into()));
     }
 
+    /// Shows the file `substitute` read-only at `path`, unless the user has shared the real one.
+    pub fn substitute(&mut self, path: &Path, substitute: PathBuf) {
+        if self.holder(path).is_none() {
+            self.add(path, Mount::Read(substitute));
+        }
+    }
+
+    /// Makes a write beside `path` fail, where it would land in a stand-in and seem to have reached the real
+    /// folder. The top of a stand-in has to stay writable.
+    pub fn close_parent(&mut self, path: &Path) {
+        if let Some(parent) = path.parent()
+            && matches!(self.nearest(parent), Some((at, Mount::StandIn)) if at != parent)
+        {
+            self.add(parent, Mount::Closed);
+        }
+    }
+
     /// Shows `path` read-only, even inside a writable folder.
     pub fn protect(&mut self, path: &Path) {
         if self.is_writable(path) {
@@ -77,12 +113,11 @@ impl Mounts {
         self.read(path);
     }
 
-    /// Shows each thing in `folder` read-only, in a folder that is thrown away. `link` says what a link becomes.
+    /// Shows each thing in `folder` read-only, in a stand-in. `link` says what a link becomes.
     pub fn mirror(&mut self, folder: &Path, link: fn(PathBuf) -> Mount) {
         self.pin_parents(folder);
-        self.add(folder, Mount::Empty);
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        for path in entries.filter(|path| path.exists()) {
+        self.add(folder, Mount::StandIn);
+        for path in entries(folder).into_iter().filter(|path| path.exists()) {
             self.add(&path, fs::read_link(&path).map_or(Mount::Read(path.clone()), |target| link(folder.join(target))));
         }
     }
@@ -107,18 +142,29 @@ impl Mounts {
         Ok(())
     }
 
-    /// Bubblewrap's arguments.
-    pub fn arguments(self) -> impl Iterator<Item = OsString> {
-        self.0.into_iter().flat_map(|(at, mount)| {
-            let (flag, source) = match mount {
+    /// Bubblewrap's arguments. `stand_in` gives the folder that stands in for a place.
+    pub fn arguments(&self, stand_in: impl Fn(&Path) -> PathBuf) -> Vec<OsString> {
+        let mut arguments = Vec::new();
+        for (at, mount) in self.all() {
+            let (flag, source) = match mount.clone() {
                 Mount::Read(source) => ("--ro-bind", Some(source)),
                 Mount::Write(source) => ("--bind", Some(source)),
                 Mount::Link(target) => ("--symlink", Some(target)),
-                Mount::Empty => ("--tmpfs", None),
+                Mount::StandIn => ("--bind", Some(stand_in(at))),
+                // Bubblewrap makes the root itself.
+                Mount::Closed if at.parent().is_none() => continue,
+                Mount::Empty | Mount::Closed => ("--tmpfs", None),
                 Mount::Processes => ("--proc", None),
                 Mount::Devices => ("--dev", None),
             };
-            [Some(flag.into()), source, Some(at)].into_iter().flatten().map(PathBuf::into_os_string)
-        })
+            arguments.push(flag.into());
+            arguments.extend(source.map(OsString::from));
+            arguments.push(at.into());
+        }
+        // A folder can be closed only once it holds its mount points.
+        for (at, _) in self.all().filter(|(_, mount)| matches!(mount, Mount::Closed)) {
+            arguments.extend(["--remount-ro".into(), at.into()]);
+        }
+        arguments
     }
 }

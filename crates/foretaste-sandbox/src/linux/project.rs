@@ -1,6 +1,7 @@
 //! The project: writable, but for what git and the agents would run later. Nothing in it is believed.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -9,6 +10,7 @@ use std::{
 use anyhow::{Result, ensure};
 
 use super::{
+    folders::{CLAUDE_WORKTREES, entries, is_real_folder},
     mounts::{Mount, Mounts},
     watch::Watch,
 };
@@ -17,11 +19,22 @@ use super::{
 const GIT_SETTINGS: [&str; 4] = ["config", "config.worktree", "commondir", "hooks/"];
 /// Settings of agents that Foretaste does not launch.
 const OTHER_SETTINGS: [&str; 1] = [".cursor/"];
+/// More than any path takes.
+const MAX_POINTER_BYTES: u64 = 8192;
 
 pub struct Project {
     /// The top of the repository, or else the working directory.
     pub root: PathBuf,
     pub working: PathBuf,
+    pub git: Option<GitFolders>,
+}
+
+/// A repository's git directories. They are one and the same, unless the project is a linked worktree.
+pub struct GitFolders {
+    /// The one that all its worktrees share.
+    pub shared: PathBuf,
+    /// The project's own.
+    pub own: PathBuf,
 }
 
 impl Project {
@@ -34,7 +47,13 @@ impl Project {
         );
         let root = foretaste_fs::repository::work_tree(working);
         let root = root.filter(|root| !home.starts_with(root) && *root != Path::new("/tmp"));
-        Ok(Self { root: root.unwrap_or(working).into(), working: working.into() })
+        let root = root.unwrap_or(working);
+        Ok(Self { root: root.into(), working: working.into(), git: git_folders(&root.join(".git")) })
+    }
+
+    /// Whether `record` is git's folder for the worktree that is the project.
+    pub fn is_own_record(&self, record: &Path) -> bool {
+        self.git.as_ref().is_some_and(|git| git.own == record)
     }
 
     /// A program on the path that no earlier session here could have planted.
@@ -46,18 +65,16 @@ impl Project {
     fn git_setting(&self, arguments: &[&str]) -> Option<String> {
         let mut git = Command::new(self.outside_program("git")?);
         let output = git.arg("config").args(arguments).current_dir(&self.root).stdin(Stdio::null()).output().ok()?;
-        Some(String::from_utf8(output.stdout).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|value| !value.is_empty())
     }
 
-    /// Git's settings with only the user's name and address. The real ones may hold tokens.
-    pub fn git_identity(&self) -> String {
-        let line = |key| {
-            Some(format!(
-                "\t{key} = \"{}\"\n",
-                self.git_setting(&[&format!("user.{key}")])?.replace(['"', '\\', '\n'], "")
-            ))
-        };
-        format!("[user]\n{}", ["name", "email"].into_iter().filter_map(line).collect::<String>())
+    /// Each key and value of the user's own git settings, with what they include for this project.
+    pub fn global_git_settings(&self) -> Vec<(String, String)> {
+        let listing = self.git_setting(&["--list", "--show-scope", "-z"]).unwrap_or_default();
+        let fields: Vec<_> = listing.split('\0').collect();
+        let global = fields.chunks_exact(2).filter(|pair| pair[0] == "global");
+        let settings = global.map(|pair| pair[1].split_once('\n').unwrap_or((pair[1], "true")));
+        settings.map(|(key, value)| (key.into(), value.into())).collect()
     }
 
     /// The files that the repository's configuration takes in, which may lie in the working tree.
@@ -73,71 +90,97 @@ impl Project {
         fields.chunks_exact(2).filter_map(included).collect()
     }
 
-    pub fn expose(&self, mounts: &mut Mounts, watch: &mut Watch) -> Result<()> {
+    /// Shows the project, and protects the settings in its work tree. Returns their paths from its top.
+    pub fn expose(&self, mounts: &mut Mounts, watch: &mut Watch) -> BTreeSet<PathBuf> {
         mounts.write(&self.root);
+        if let Some(git) = &self.git {
+            mounts.write(&git.shared);
+        }
         let names = foretaste_agents::launchers().flat_map(|agent| agent.project_settings).chain(&OTHER_SETTINGS);
         let folders = self.working.ancestors().take_while(|folder| folder.starts_with(&self.root));
-        let mut settings: Vec<_> = folders.flat_map(|folder| names.clone().map(|name| folder.join(name))).collect();
-
-        let git = self.root.join(".git");
-        if is_real_folder(&git) {
-            git_settings(&git, &mut settings);
-        } else {
-            if let Some(shared) = shared_git_folder(&git) {
-                mounts.write(&shared);
-                git_settings(&shared, &mut settings);
-            }
-            settings.push(git);
+        let mut patterns: Vec<_> = folders.flat_map(|folder| names.clone().map(|name| folder.join(name))).collect();
+        if !is_real_folder(&self.root.join(".git")) {
+            patterns.push(self.root.join(".git"));
         }
         let hooks = self.git_setting(&["--type=path", "core.hooksPath"]).map(|path| self.root.join(path).join(""));
-        settings.extend(hooks.filter(|path| *path != self.root && !path.iter().any(|name| name == "..")));
-        settings.extend(self.git_includes());
+        patterns.extend(hooks.filter(|path| *path != self.root && !path.iter().any(|name| name == "..")));
+        patterns.extend(self.git_includes());
 
-        settings.retain(|pattern| mounts.is_writable(pattern));
-        for pattern in &settings {
-            let mirrored = pattern.parent().filter(|_| pattern.ends_with("*"));
-            for path in watch.guard(mirrored.unwrap_or(pattern), true) {
-                // A link out of the project must not bring what it names into view.
-                match path.canonicalize().ok().filter(|real| mounts.is_writable(real)) {
-                    Some(real) if mirrored.is_some() && real.is_dir() => mounts.mirror(&real, Mount::Link),
-                    Some(real) => mounts.protect(&real),
-                    None => {}
-                }
+        let settings = protect(patterns, mounts, watch);
+        let names = settings.iter().filter_map(|path| path.strip_prefix(&self.root).ok());
+        names.filter(|name| !name.starts_with(".git") && name.file_name().is_some()).map(PathBuf::from).collect()
+    }
+
+    /// Lets Claude Code make worktrees, which it keeps among its settings.
+    pub fn open_claude_worktrees(&self, mounts: &mut Mounts, watch: &mut Watch) {
+        let folder = self.root.join(CLAUDE_WORKTREES);
+        if self.git.is_some() && folder.parent().is_some_and(is_real_folder) {
+            watch.add_placeholder(&folder);
+            if is_real_folder(&folder) {
+                mounts.write(&folder);
             }
         }
-        Ok(())
+    }
+
+    /// Protects the settings of the git directory and of its submodules. Of the other worktrees' records, it
+    /// protects those that are `out_of_reach`, and leaves the rest to `Worktrees`.
+    pub fn protect_git(&self, out_of_reach: &[PathBuf], mounts: &mut Mounts, watch: &mut Watch) {
+        let Some(git) = &self.git else { return };
+        let (mut patterns, records) = (Vec::new(), git.shared.join("worktrees"));
+        let mut folders = vec![git.shared.clone()];
+        while let Some(folder) = folders.pop() {
+            let inner = if folder == git.shared || folder.join("HEAD").exists() {
+                if folder.parent() != Some(&records) || folder == git.own || out_of_reach.contains(&folder) {
+                    patterns.extend(GIT_SETTINGS.map(|name| folder.join(name)));
+                }
+                vec![folder.join("modules"), folder.join("worktrees")]
+            } else {
+                entries(&folder)
+            };
+            folders.extend(inner.into_iter().filter(|path| is_real_folder(path)));
+        }
+        protect(patterns, mounts, watch);
     }
 }
 
-fn is_real_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.is_dir())
-}
-
-/// Adds the settings of the git directory `git`, of its submodules and of its worktrees.
-fn git_settings(git: &Path, settings: &mut Vec<PathBuf>) {
-    let mut folders = vec![git.to_owned()];
-    while let Some(folder) = folders.pop() {
-        if folder == git || folder.join("HEAD").exists() {
-            settings.extend(GIT_SETTINGS.map(|name| folder.join(name)));
-            folders.extend(
-                ["modules", "worktrees"].map(|name| folder.join(name)).into_iter().filter(|f| is_real_folder(f)),
-            );
-        } else {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            folders.extend(entries.map(|entry| entry.path()).filter(|path| is_real_folder(path)));
+/// Makes what exists of `patterns` read-only, and watches for the rest. Returns the paths of both, and of what
+/// their links name.
+fn protect(mut patterns: Vec<PathBuf>, mounts: &mut Mounts, watch: &mut Watch) -> Vec<PathBuf> {
+    let mut settings = Vec::new();
+    patterns.retain(|pattern| mounts.is_writable(pattern));
+    for pattern in &patterns {
+        let mirrored = pattern.parent().filter(|_| pattern.ends_with("*"));
+        settings.push(mirrored.unwrap_or(pattern).to_owned());
+        for path in watch.guard(mirrored.unwrap_or(pattern), true) {
+            // A link out of the project must not bring what it names into view.
+            let Some(real) = path.canonicalize().ok().filter(|real| mounts.is_writable(real)) else { continue };
+            if mirrored.is_some() && real.is_dir() {
+                mounts.mirror(&real, Mount::Link);
+            } else {
+                mounts.protect(&real);
+            }
+            settings.push(real);
         }
     }
+    settings
 }
 
-/// The git directory that a worktree's `.git` file leads to, if that directory names the worktree in turn.
-fn shared_git_folder(link: &Path) -> Option<PathBuf> {
-    let follow = |file: &Path| {
-        let text = fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?;
-        file.parent()?.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
-    };
-    let own = follow(link)?;
-    let shared = own.parent().filter(|list| list.ends_with("worktrees"))?.parent()?;
-    (follow(&own.join("gitdir"))? == link && shared.join("HEAD").is_file()).then(|| shared.into())
+/// The path in one of the files by which a worktree and git's record of it name each other.
+pub fn read_pointer(file: &Path) -> Option<PathBuf> {
+    file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_POINTER_BYTES)?;
+    let text = fs::read_to_string(file).ok()?;
+    Some(file.parent()?.join(text.strip_prefix("gitdir: ").unwrap_or(&text).trim_end_matches(['\r', '\n'])))
+}
+
+/// The git directories that `.git` stands for. A worktree's counts only if its record names the worktree in turn.
+fn git_folders(dot_git: &Path) -> Option<GitFolders> {
+    if is_real_folder(dot_git) {
+        return Some(GitFolders { shared: dot_git.into(), own: dot_git.into() });
+    }
+    let follow = |file: &Path| read_pointer(file)?.canonicalize().ok();
+    let own = follow(dot_git)?;
+    let shared = own.parent().filter(|list| list.ends_with("worktrees"))?.parent()?.to_owned();
+    (follow(&own.join("gitdir"))? == dot_git && shared.join("HEAD").is_file()).then_some(GitFolders { shared, own })
 }
 
 #[cfg(test)]
@@ -157,7 +200,7 @@ mod tests {
         fs::write(root.join("more.conf"), "").unwrap();
 
         let (mut mounts, mut watch) = (Mounts::system(), Watch::default());
-        Project { root: root.clone(), working: root.clone() }.expose(&mut mounts, &mut watch).unwrap();
+        Project { root: root.clone(), working: root.clone(), git: None }.expose(&mut mounts, &mut watch);
         let writable = ["team.conf", "more.conf", "notes.txt"].map(|name| mounts.is_writable(&root.join(name)));
         assert_eq!(writable, [false, false, true]);
     }

@@ -40,13 +40,18 @@ pub fn expose(mounts: &mut Mounts, program: &Path, home: &Path, project: &Path) 
     wanted.push(real.ancestors().filter(|folder| folder.ends_with("node_modules")).last().unwrap_or(&real).into());
     wanted.push(program.into());
     wanted.sort();
+    show(mounts, wanted, home, project);
+}
 
+/// Shows each of `paths` read-only, unless it would bring far more than programs into view.
+pub fn show(mounts: &mut Mounts, paths: impl IntoIterator<Item = PathBuf>, home: &Path, project: &Path) {
     // A link in the project, such as `node_modules/.bin`, must not choose what is shown.
     let real_home = home.canonicalize().unwrap_or_else(|_| home.into());
     let too_wide = |real: PathBuf| {
         real_home.starts_with(&real) || ["/tmp", "/run", "/var"].iter().any(|wide| real == Path::new(wide))
     };
-    for path in wanted.iter().filter(|path| !path.starts_with(project) && !path.canonicalize().is_ok_and(too_wide)) {
-        mounts.read(path);
+    for path in paths.into_iter().filter(|path| !path.starts_with(project) && !path.canonicalize().is_ok_and(too_wide))
+    {
+        mounts.read(&path);
     }
 }

@@ -7,6 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::folders::{CLAUDE_WORKTREES, entries, holds_no_settings, is_real_folder, set_aside};
+
 #[derive(Default)]
 pub struct Watch {
     patterns: BTreeSet<PathBuf>,
@@ -32,25 +34,27 @@ fn expand(pattern: &Path) -> Vec<PathBuf> {
     if !name.contains('*') {
         return Some(folder.join(&*name)).filter(|path| path.symlink_metadata().is_ok()).into_iter().collect();
     }
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(|entry| fits(&name, &entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
-}
-
-/// Such a folder counts as missing: it may be another session's placeholder, and go away.
-fn is_empty_folder(path: &Path) -> bool {
-    !path.is_symlink() && fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+    let is_match = |path: &PathBuf| path.file_name().is_some_and(|found| fits(&name, &found.to_string_lossy()));
+    entries(folder).into_iter().filter(is_match).collect()
 }
 
 impl Watch {
+    /// Makes `folder` for this session, if it is missing.
+    pub fn add_placeholder(&mut self, folder: &Path) {
+        if fs::create_dir(folder).is_ok() {
+            self.placeholders.push(folder.into());
+        }
+    }
+
     /// Returns what exists of `pattern`, and watches it if it is `exposed` to writing.
     pub fn guard(&mut self, pattern: &Path, exposed: bool) -> Vec<PathBuf> {
-        if exposed && pattern.to_string_lossy().ends_with('/') && fs::create_dir(pattern).is_ok() {
-            self.placeholders.push(pattern.into());
+        if exposed && pattern.to_string_lossy().ends_with('/') {
+            self.add_placeholder(pattern);
         }
         let found = expand(pattern);
         if exposed {
             self.patterns.insert(pattern.into());
-            self.existed.extend(found.iter().filter(|path| !is_empty_folder(path)).cloned());
+            self.existed.extend(found.iter().filter(|path| !holds_no_settings(path)).cloned());
             for path in &found {
                 let Ok(target) = fs::read_link(path) else { continue };
                 // What a dangling link names could be made.
@@ -66,19 +70,18 @@ impl Watch {
         self.links.retain(|(link, target)| fs::read_link(link).ok().as_ref() != Some(target));
         self.existed.retain(|path| self.links.iter().all(|(link, _)| link != path));
         let new: BTreeSet<_> = self.patterns.iter().flat_map(|pattern| expand(pattern)).collect();
-        let notes = new.difference(&self.existed).filter(|path| !is_empty_folder(path)).map(|path| {
-            let name = |count: usize| path.with_added_extension(format!("from-sandbox{}", "~".repeat(count)));
-            let aside = (0..100).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_else(|| name(100));
-            match fs::rename(path, &aside) {
-                Ok(()) => format!(
-                    "{path:?} appeared, and would run outside the sandbox. Read it at {aside:?} and rename it back"
-                ),
-                Err(error) => {
-                    format!("{path:?} appeared, and would run outside the sandbox. Remove it yourself ({error})")
-                }
+        let mut notes = Vec::new();
+        for path in new.difference(&self.existed).filter(|path| !holds_no_settings(path)) {
+            let held = if is_real_folder(path) { entries(path) } else { Vec::new() };
+            // Git finds a worktree by its path, so those stay where they are.
+            let (worktrees, settings): (Vec<_>, Vec<_>) =
+                held.iter().partition(|entry| entry.ends_with(CLAUDE_WORKTREES));
+            if worktrees.is_empty() {
+                notes.push(set_aside(path));
+            } else {
+                notes.extend(settings.into_iter().map(|entry| set_aside(entry)));
             }
-        });
-        let notes = notes.collect();
+        }
         self.links.iter().for_each(|(link, target)| drop(symlink(target, link)));
         notes
     }
@@ -86,6 +89,6 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        self.placeholders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        self.placeholders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
     }
 }

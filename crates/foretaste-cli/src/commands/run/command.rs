@@ -1,10 +1,6 @@
 //! The flags of `foretaste run`, and its steps.
 
-use std::{
-    ffi::OsString,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{ffi::OsString, path::Path, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use foretaste_guard::one_line;
@@ -12,7 +8,9 @@ use foretaste_guard::one_line;
 use super::{
     console::Console,
     launch::{AgentRun, exit_code, new_launch, private_folder},
-    preflight, resume, terminal,
+    preflight, resume,
+    sandbox_args::SandboxArgs,
+    terminal,
 };
 use crate::commands::proxy_session::{ProxyArgs, block_on, say, summarise};
 
@@ -27,25 +25,6 @@ pub struct Run {
     proxy: ProxyArgs,
     #[command(flatten)]
     sandbox: SandboxArgs,
-}
-
-/// The flags that set up a sandbox.
-#[derive(clap::Args, Clone, Debug)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-#[command(next_help_heading = "Sandbox")]
-struct SandboxArgs {
-    /// Confine the agent to the project, with the proxy as its only way out (Linux, bubblewrap)
-    #[arg(long)]
-    sandbox: bool,
-    /// Let the agent read this file or folder too
-    #[arg(long, value_name = "PATH", requires = "sandbox")]
-    read: Vec<PathBuf>,
-    /// Let the agent write this file or folder too
-    #[arg(long, value_name = "PATH", requires = "sandbox")]
-    write: Vec<PathBuf>,
-    /// Pass on this environment variable too; NAME may end in *
-    #[arg(long, value_name = "NAME", requires = "sandbox")]
-    env: Vec<String>,
 }
 
 impl Run {
@@ -85,9 +64,8 @@ impl Run {
         let ended = block_on(async {
             #[cfg(target_os = "linux")]
             if self.sandbox.sandbox {
-                let SandboxArgs { read, write, env, .. } = self.sandbox.clone();
-                return super::sandboxed::run(&mut run, &foretaste_sandbox::Shared { read, write, variables: env })
-                    .await;
+                let shared = self.sandbox.shared(run.inspector.guard.profile())?;
+                return super::sandboxed::run(&mut run, &shared).await;
             }
             run.unconfined().await
         });

@@ -10,6 +10,7 @@ mod inside;
 mod launch;
 mod preflight;
 mod resume;
+mod sandbox_args;
 #[cfg(target_os = "linux")]
 mod sandboxed;
 mod scrub;
