@@ -176,6 +176,20 @@ fn a_worktree_is_left_with_nothing_that_would_run_unconfined() {
     assert_eq!(status, "?? .claude/notes.md\n");
 }
 
+#[test]
+#[ignore = "needs namespaces: use e2e/run"]
+fn a_registrys_token_gets_in_only_if_it_is_shared() {
+    let world = World::new(Agent::Claude);
+    world.write(world.home.join("dotfiles/npmrc"), "registry=https://r.example/\n//r.example/:_authToken=PLANTED\n");
+    world.write(world.home.join("moved/pip/pip.conf"), "[global]\nindex-url = https://a:PLANTED@r.example/\n");
+    outside(&world, "ln -s dotfiles/npmrc ~/.npmrc");
+    let mut command = script(&world, &[], "cat ~/.npmrc $XDG_CONFIG_HOME/pip/pip.conf; env");
+    command.env("XDG_CONFIG_HOME", world.home.join("moved")).env("NPM_TOKEN", "PLANTED");
+    let output = world.run(command.env("GOPROXY", "https://a:PLANTED@r.example/")).output;
+    assert!(output.matches("https://r.example/").count() == 3 && !output.contains("PLANTED"), "{output}");
+    check(&world, &["--read", "../.npmrc"], &["grep PLANTED ~/.npmrc"], &["echo >> ~/.npmrc"]);
+}
+
 fn works_in_a_worktree_of_its_own(agent: Agent) {
     let world = World::new(agent);
     commit(&world);

@@ -79,6 +79,8 @@ fn is_passed_on(key: &str, value: &str) -> bool {
     // A rewrite to SSH could only fail, but one to a mirror is where the user's dependencies come from.
     let is_mirror = key.starts_with("url.http") && key.ends_with(".insteadof");
     let is_plain = |text: &str| without_credentials(text) == text && foretaste_secrets::find(text).is_empty();
+    // An alias that is a shell command starts with `!`, which would hide the program's name.
+    let value = value.trim_start_matches('!');
     (is_in(SECTIONS, section) && !is_in(LEFT_OUT, key) || is_mirror) && is_plain(key) && is_plain(value)
 }
 

@@ -90,7 +90,9 @@ impl Mounts {
     /// Shows the file `substitute` read-only at `path`, unless the user has shared the real one.
     pub fn substitute(&mut self, path: &Path, substitute: PathBuf) {
         if self.holder(path).is_none() {
-            self.add(path, Mount::Read(substitute));
+            // A link, into a folder of dotfiles say, was shared under the name of its target.
+            let shared = path.canonicalize().ok().and_then(|real| self.0.get(&real).cloned());
+            self.add(path, shared.unwrap_or(Mount::Read(substitute)));
         }
     }
 
