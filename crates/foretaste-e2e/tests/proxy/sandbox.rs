@@ -153,7 +153,7 @@ fn a_pending_question_cannot_be_answered_from_inside() {
     // The id is handed in from outside, and the home directory is even made writable where the desk is.
     let steps = format!(
         "{ask}; echo; echo ASKED; read -r id; find ~/.local/state/foretaste -type f | sed s/^/SEES/
-         echo a | {foretaste} review; {foretaste} allow $id && echo ALLOWED_INSIDE; {ask}"
+         echo a | {foretaste} review; {foretaste} allow --unseen $id && echo ALLOWED_INSIDE; {ask}"
     );
     for folder in [".local/state/x", ".config/x"] {
         world.write(world.home.join(folder), "");

@@ -1,6 +1,7 @@
 //! Real projects in the sandbox, from the install of a private package to a commit.
 
 use std::{
+    collections::BTreeMap,
     env,
     fs::{self, File},
     io::{BufRead, BufReader},
@@ -24,21 +25,23 @@ use super::{
 const TOKEN: &str = "PLANTED";
 const GREETING: &str = "Hello from the registry";
 
+/// The content at each path.
+type Files = BTreeMap<String, Vec<u8>>;
+
 /// A package registry on loopback.
 struct Registry {
     server: Server,
-    /// Each path and its content.
-    files: Arc<Mutex<Vec<(String, Vec<u8>)>>>,
+    files: Arc<Mutex<Files>>,
 }
 
 impl Registry {
     fn start() -> Self {
-        let files = Arc::new(Mutex::new(Vec::<(String, Vec<u8>)>::new()));
+        let files = Arc::new(Mutex::new(Files::new()));
         let served = files.clone();
         let server = Server::start(move |request, reply| {
-            match served.lock().expect("no handler panics").iter().find(|(path, _)| path == request.target()) {
+            match served.lock().expect("no handler panics").get(request.target()) {
                 _ if request.header("authorization").is_some() => reply.whole(400, &[], b"a token got out"),
-                Some((_, content)) => reply.whole(200, &[], content),
+                Some(content) => reply.whole(200, &[], content),
                 None => reply.whole(404, &[], b""),
             }
         });
@@ -46,7 +49,7 @@ impl Registry {
     }
 
     fn add(&self, path: &str, content: impl Into<Vec<u8>>) {
-        self.files.lock().expect("no handler panics").push((path.into(), content.into()));
+        self.files.lock().expect("no handler panics").insert(path.into(), content.into());
     }
 }
 

@@ -231,6 +231,19 @@ fn only_the_named_ports_of_this_machine_are_reached() {
 
 #[test]
 #[ignore = "needs namespaces: use e2e/run"]
+fn a_floor_that_blocks_hosts_limits_the_ports() {
+    let world = World::new(Agent::Claude);
+    let floor = "[floor]\nother_hosts = 'block'\nprivate_addresses = ['127.0.0.1:5432']\n";
+    world.write(world.home.join("managed/config.toml"), floor);
+    for (port, expected) in [("5432", "STARTED"), ("6379", "does not let a sandbox reach 127.0.0.1:6379")] {
+        let mut command = script(&world, &["--reach", port], "echo STARTED");
+        let output = world.run(command.env("FORETASTE_TEST_MANAGED_DIR", world.home.join("managed"))).output;
+        assert!(output.contains(expected), "{output}");
+    }
+}
+
+#[test]
+#[ignore = "needs namespaces: use e2e/run"]
 fn a_profile_saves_mounts_variables_and_ports() {
     let (world, port) = (project_in_src(), free_port());
     world.write(world.home.join("notes/a.txt"), "");

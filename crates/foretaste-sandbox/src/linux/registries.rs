@@ -242,6 +242,27 @@ mod tests {
     }
 
     #[test]
+    fn no_order_or_indentation_of_an_npmrc_lets_a_token_through() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut lines = [
+            "registry=https://ada:SECRET@r.example/",
+            "@acme:registry = \"https://s.example/?key=SECRET\"",
+            "//r.example/:_authToken=SECRET",
+            "//r.example/:_password=\"SECRET\"",
+            "_auth = SECRET",
+            "; registry=SECRET",
+            "ignore-scripts=true # SECRET",
+        ];
+        for _ in 0..200 {
+            random.shuffle(&mut lines);
+            let text =
+                lines.map(|line| " ".repeat(random.usize(..4)) + line + ["\n", "\r\n", "\n\n"][random.usize(..3)]);
+            let kept = filtered(".npmrc", &text.concat());
+            assert!(!kept.contains("SECRET") && kept.lines().count() == 3, "{kept}");
+        }
+    }
+
+    #[test]
     fn toml_keeps_its_registries_and_loses_its_tokens() {
         for (name, text, kept) in [
             (

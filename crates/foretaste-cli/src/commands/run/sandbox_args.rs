@@ -5,8 +5,8 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Context, Result};
-use foretaste_guard::{Profile, PublishedPort, SharedPath};
+use anyhow::{Context, Result, ensure};
+use foretaste_guard::{Floor, Profile, PublishedPort, SharedPath};
 use foretaste_sandbox::{Shared, can_be_reached};
 
 use crate::commands::proxy_session::say;
@@ -42,7 +42,12 @@ impl SandboxArgs {
     pub fn shared(&self, profile: &Profile) -> Result<Shared> {
         let (mut reach, unreachable): (Vec<_>, _) =
             profile.loopback_addresses().into_iter().partition(|address| can_be_reached(*address));
-        reach.extend(&self.reach);
+        for &address in &self.reach {
+            let is_permitted =
+                profile.allows_private(address) || !profile.floor().is_some_and(Floor::blocks_other_hosts);
+            ensure!(is_permitted, "this machine's floor does not let a sandbox reach {address}: ask its administrator");
+            reach.push(address);
+        }
         for address in unreachable {
             say(&format!(
                 "only a program that is told to use the proxy can reach {} as `private_addresses` lists it. \
