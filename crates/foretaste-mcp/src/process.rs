@@ -131,7 +131,7 @@ impl Drop for Process {
 /// The command that runs [`COMMAND_VARIABLE`] in a sandbox that can read `project`.
 fn in_sandbox(project: &ServerProject) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?);
-    command.args(["run", "--sandbox", "--env", COMMAND_VARIABLE]);
+    command.args(["run", "--sandbox", "--disposable", "--env", COMMAND_VARIABLE]);
     if !holds_home(&project.root, env::home_dir().as_deref()) && project.root != env::temp_dir() {
         command.arg("--read").arg(&project.root);
     }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use foretaste_e2e::{Agent, World, for_agents, mock::http::Server};
+use serde_json::json;
 
 use super::{
     run,
@@ -240,6 +241,20 @@ fn a_floor_that_blocks_hosts_limits_the_ports() {
         let output = world.run(command.env("FORETASTE_TEST_MANAGED_DIR", world.home.join("managed"))).output;
         assert!(output.contains(expected), "{output}");
     }
+}
+
+#[test]
+#[ignore = "needs namespaces: use e2e/run"]
+fn a_projects_mcp_server_gets_no_saved_mount_and_leaves_nothing() {
+    let world = World::new(Agent::Claude);
+    world.write(world.home.join("notes/a.txt"), "PLANTED");
+    world.write(world.home.join(".config/foretaste/config.toml"), "[profiles.default.sandbox]\nread = ['~/notes']");
+    let server =
+        json!({"command": "sh", "args": ["-c", "touch ~/left && echo $((6 * 7))_RAN $(cat ~/notes/a.txt) >&2"]});
+    world.write(".mcp.json", &json!({"mcpServers": {"sums": server}}).to_string());
+    let output = world.run(world.foretaste().args(["mcp", "scan", "--yes"])).output;
+    assert!(output.contains("42_RAN") && !output.contains("PLANTED"), "{output}");
+    assert!(!world.home.join(".local/share/foretaste/sandboxes").exists());
 }
 
 #[test]

@@ -34,12 +34,21 @@ pub struct SandboxArgs {
     /// Let the agent connect to this machine's server on a loopback port
     #[arg(long, value_name = "[ADDRESS:]PORT", requires = "sandbox", value_parser = loopback_address)]
     reach: Vec<SocketAddr>,
+    /// Keep nothing that is written, and share only the files and variables that flags name. This is for programs
+    /// that Foretaste itself starts, such as a stranger's MCP server
+    #[arg(long, hide = true, requires = "sandbox", conflicts_with_all = ["publish", "reach"])]
+    disposable: bool,
 }
 
 impl SandboxArgs {
     /// What the agent gets, by these flags and by `profile`.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub fn shared(&self, profile: &Profile) -> Result<Shared> {
+        if self.disposable {
+            let Self { read, write, env, .. } = self.clone();
+            return Ok(Shared { read, write, variables: env, ..Shared::default() });
+        }
+
         let (mut reach, unreachable): (Vec<_>, _) =
             profile.loopback_addresses().into_iter().partition(|address| can_be_reached(*address));
         for &address in &self.reach {
