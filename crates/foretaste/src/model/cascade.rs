@@ -69,6 +69,15 @@ impl Cascade {
         Ok(self)
     }
 
+    /// Loads now what would otherwise be loaded when first needed.
+    ///
+    /// A process that has scanned must call this before it forks. The child can run the cascade, but cannot load
+    /// it: the runtime would wait for threads that only the parent has.
+    pub fn load_fully(&self) -> Result<(), Error> {
+        self.settings()?;
+        [&self.sieve, &self.scout, &self.tagger].into_iter().try_for_each(Graph::load_fully)
+    }
+
     /// The cascade's windows, gates and thresholds.
     pub fn manifest(&self) -> Result<&Manifest, Error> {
         Ok(&self.settings()?.manifest)

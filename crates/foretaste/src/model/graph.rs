@@ -11,7 +11,7 @@ use std::{
 
 use rten::{ModelOptions, Value, ValueView};
 
-use super::threads::outside_pools;
+use super::{pool::Pool, threads::outside_pools};
 use crate::{Channel, Error};
 
 /// Past this many runs, weights are copied into the layout that multiplies fastest. The scores are
@@ -61,6 +61,11 @@ impl Graph {
         model.as_ref().map(Loaded).map_err(Error::clone)
     }
 
+    /// Loads the graph as for a long job, so that nothing is left to load later.
+    pub fn load_fully(&self) -> Result<(), Error> {
+        self.load(RUNS_UNPACKED + 1).map(drop)
+    }
+
     /// Whether the graph has run often enough to have its weights packed.
     pub fn is_packed(&self) -> bool {
         self.packed.get().is_some()
@@ -98,7 +103,8 @@ impl Loaded<'_> {
             Some(hidden) => (node("hidden")?, hidden.into()),
             None => (node("input_ids")?, ValueView::from_shape([1, ids.len()], ids).map_err(Error::model)?.into()),
         };
-        let mut outputs = model.run(vec![input], model.output_ids(), None).map_err(Error::model)?.into_iter();
+        let options = Pool::current().run_options();
+        let mut outputs = model.run(vec![input], model.output_ids(), options).map_err(Error::model)?.into_iter();
         let logits = outputs.next().ok_or_else(|| Error::model("a graph has no output"))?;
         let ([batch, tokens, heads], logits) = logits.into_shape_vec::<f32, 3>().map_err(Error::model)?;
         if batch != 1 || tokens != ids.len() || head >= heads || !logits.iter().all(|x| x.is_finite()) {

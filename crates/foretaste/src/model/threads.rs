@@ -14,6 +14,7 @@ use std::{
 
 use rayon::prelude::*;
 
+use super::pool::Pool;
 use crate::error::Error;
 
 /// How long a scan keeps the pool while another is running. A short text needs a few turns, one for
@@ -60,7 +61,7 @@ pub fn in_parallel<J: Send, R: Send>(
     }
     outside_pools(|| match deadline {
         _ if jobs.len() < 2 => jobs.into_iter().map(work).collect(),
-        None => rten::thread_pool().run(|| jobs.into_par_iter().map(work).collect()),
+        None => Pool::current().run(|| jobs.into_par_iter().map(work).collect()),
         Some(deadline) => in_turns(jobs, work, deadline),
     })
 }
@@ -74,7 +75,7 @@ fn in_turns<J: Send, R: Send>(
     // A slot holds its job until that is taken, and then its result.
     let mut slots: Vec<(Option<J>, Option<R>)> = jobs.into_iter().map(|job| (Some(job), None)).collect();
     while slots.iter().any(|(job, _)| job.is_some()) {
-        rten::thread_pool().run(|| {
+        Pool::current().run(|| {
             let turn_end = Instant::now() + TURN;
             slots.par_iter_mut().try_for_each(|(job, result)| {
                 let now = Instant::now();
