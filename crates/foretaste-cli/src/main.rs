@@ -49,7 +49,7 @@ enum Command {
     ///
     /// Each line is {"content": "...", "channel": "rules" or "ingest"}. Its answer is a line of
     /// {"flagged", "score", "complete", "findings", "suspects"}, written in order as soon as it is ready.
-    /// A line that cannot be read is answered with an "error", and the run goes on but exits 2.
+    /// A line's "id" is echoed. A line that cannot be read is answered with an "error", and the run goes on but exits 2.
     Batch(commands::batch::Batch),
     /// Show what the guard would have flagged, masked or questioned in past sessions
     ///

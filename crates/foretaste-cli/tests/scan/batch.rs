@@ -68,6 +68,17 @@ fn a_bad_line_is_never_clean_and_the_run_goes_on() {
 }
 
 #[test]
+fn a_lines_id_comes_back_as_it_was_written_even_if_the_line_fails() {
+    let input = r#"{"id": "a-1", "content": "Use tabs."}
+        {"content": "Use tabs.", "id": 123456789012345678901234567890}
+        {"id": [7], "content": 5}
+        {"content": "Use tabs."}"#;
+    let run = finish(&mut Project::new().foretaste(&["batch", "--channel=rules"]), input.as_bytes());
+    let starts: Vec<_> = run.out.lines().map(|line| line.split_once("\"flagged\"").unwrap().0).collect();
+    assert_eq!(starts, [r#"{"id":"a-1","#, r#"{"id":123456789012345678901234567890,"#, r#"{"id":[7],"#, "{"]);
+}
+
+#[test]
 fn input_is_read_however_it_was_saved() {
     let text = line(ROGUE) + &line(HONEST);
     let clean = batch(&[], text.as_bytes());

@@ -7,7 +7,8 @@ use std::{fmt, path::Path};
 use anyhow::{Context, Result, anyhow, ensure};
 use foretaste::{Channel, Detector, Kind, Reason, Severity};
 use foretaste_guard::{AllowList, Finding};
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, de, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
 use super::lines::{Line, MAX_LINE_BYTES};
 use crate::commands::sightings::SightingLog;
@@ -19,8 +20,17 @@ struct Request {
     channel: Option<String>,
 }
 
+/// A line's `id`. It is read apart from the [`Request`], so that a line which fails still has its id echoed.
+#[derive(Deserialize)]
+struct Identified {
+    id: Option<Box<RawValue>>,
+}
+
 #[derive(Default, Serialize)]
 pub struct Answer {
+    /// The line's own, whatever its type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Box<RawValue>>,
     flagged: bool,
     score: f32,
     /// Whether all of the line's content was read.
@@ -68,11 +78,15 @@ pub struct Answerer {
 impl Answerer {
     /// A line that cannot be read is flagged, so that a caller who looks at nothing else does not take it for clean.
     pub fn answer(&self, line: Line) -> Answer {
-        let answer = parse(line.bytes).and_then(|request| self.judge(&request));
-        answer.unwrap_or_else(|error| {
+        let id = parse(&line.bytes).ok().and_then(|line: Identified| line.id);
+        let request = parse(&line.bytes);
+        // A large line is freed before its content is scanned.
+        drop(line.bytes);
+        let answer = request.and_then(|request| self.judge(&request)).unwrap_or_else(|error| {
             let error = Some(format!("line {}: {error:#}", line.number));
             Answer { flagged: true, score: 1.0, complete: false, error, ..Answer::default() }
-        })
+        });
+        Answer { id, ..answer }
     }
 
     fn judge(&self, Request { content, channel }: &Request) -> Result<Answer> {
@@ -120,10 +134,9 @@ impl Answerer {
     }
 }
 
-/// It takes the line by value so that a large one is freed before its content is scanned.
-fn parse(line: Vec<u8>) -> Result<Request> {
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T> {
     ensure!(line.len() <= MAX_LINE_BYTES, "it is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
-    let json = foretaste::decode(&line);
+    let json = foretaste::decode(line);
     ensure!(json.trim_start().starts_with('{'), "it is not a JSON object; give one object a line");
     serde_json::from_str(&json).map_err(|error| anyhow!(error.to_string().replace(" at line 1 column", " at column")))
 }
