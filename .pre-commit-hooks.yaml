@@ -1,6 +1,6 @@
 - id: foretaste
   name: foretaste
-  description: Finds rogue rules, hidden text and hostile settings in the files that coding agents load. Builds Foretaste with cargo on first use.
+  description: Finds rogue rules, hidden text and hostile settings in the files that coding agents load. On first use it fetches the release's binary, or builds one with cargo.
   entry: integrations/pre-commit.sh
   language: script
   pass_filenames: false

@@ -24,7 +24,7 @@ inputs:
     description: Paths to leave out of the search, one pattern a line, written as in .gitignore
     default: ""
   binary:
-    description: A foretaste that is already installed, by its name or absolute path. By default it is built with cargo.
+    description: A foretaste that is already installed, by its name or absolute path. By default it is the release's, or else built with cargo.
     default: ""
 
 runs:
@@ -35,6 +35,8 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/integrations/action.sh"
       env:
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        ACTION_REPOSITORY: ${{ github.server_url }}/${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_ALLOW_FILE: ${{ inputs.allow-file }}
         INPUT_CHANGED_ONLY: ${{ inputs.changed-only }}

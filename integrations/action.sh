@@ -2,7 +2,7 @@
 # The GitHub Action. action.yml passes its inputs in the environment, so none is parsed as shell.
 set -euo pipefail
 
-foretaste=${INPUT_BINARY:-$(bash "$(dirname "${BASH_SOURCE[0]}")/build.sh")}
+foretaste=${INPUT_BINARY:-$(bash "$(dirname "${BASH_SOURCE[0]}")/binary.sh" "${ACTION_REPOSITORY:-}" "${ACTION_REF:-}")}
 arguments=(--format github)
 if [[ $INPUT_ALL == true ]]; then
   arguments+=(--all)
