@@ -34,7 +34,13 @@ jobs:
           sh "$RUNNER_TEMP/rustup-init.sh" -y --profile minimal --no-modify-path
           echo "$HOME/.cargo/bin" >> "$GITHUB_PATH"
       - run: rustup update stable --no-self-update
-      - run: scripts/package
+      - uses: astral-sh/setup-uv@v7
+        with:
+          enable-cache: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - run: scripts/package archive wheel npm
       - name: Check that the binary finds the example's attacks
         run: |
           status=0
@@ -43,7 +49,10 @@ jobs:
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
-          path: target/package/*.tar.gz*
+          path: |
+            target/package/*.tar.gz*
+            target/package/*.whl
+            target/package/*.tgz
 
   publish:
     needs: build
@@ -54,6 +63,6 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz* ./*.whl ./*.tgz --repo "$GITHUB_REPOSITORY" --draft --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -39,6 +39,6 @@ pub use extractor::{entries, extract, text_of_pdf};
 pub use format::{Format, HEAD_BYTES, TAIL_BYTES};
 pub use part::{Content, Failure, Part};
 pub use pdf::{
-    child::{parse_pdfs_in_child, serve_pdf},
+    child::{parse_pdfs_in_child, parse_pdfs_with, serve_pdf},
     write::pdf_of_text,
 };

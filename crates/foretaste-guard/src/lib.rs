@@ -67,7 +67,7 @@ pub use policy::{
     profile::Profile,
     sandbox::{PublishedPort, SandboxSettings, SharedPath},
 };
-pub use redact::edit::Edit;
+pub use redact::{edit::Edit, unguarded::redact_text};
 pub use review::ask::Asking;
 pub use scanner::models::{ModelChoice, load_detector};
 pub use session::identity::Session;

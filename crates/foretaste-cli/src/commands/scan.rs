@@ -165,13 +165,7 @@ impl Scan {
             finder = finder.global();
         }
         for path in self.paths_on_disk() {
-            finder = if !path.is_dir() {
-                finder.file(path, self.channel)
-            } else if self.all {
-                finder.tree(path).data(path)
-            } else {
-                finder.tree(path)
-            };
+            finder = finder.path(path, self.channel, self.all);
         }
         if self.reads_stdin() {
             finder = finder.stream(Path::new(STDIN_NAME), io::stdin().lock(), self.channel.unwrap_or(Channel::Ingest));

@@ -29,14 +29,25 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(2);
 /// The exit status of a child that was over the limit.
 const OUT_OF_MEMORY: i32 = 3;
 
-/// The argument with which this program calls [`serve_pdf`], if it has one.
-static CHILD_ARGUMENT: OnceLock<&'static str> = OnceLock::new();
+/// Makes the command that calls [`serve_pdf`], if the program has given one.
+static CHILD_COMMAND: OnceLock<ChildCommand> = OnceLock::new();
+
+type ChildCommand = Box<dyn Fn() -> io::Result<Command> + Send + Sync>;
 
 /// Has every PDF parsed by a new process of this program, which must call [`serve_pdf`] when it is given `argument`.
 ///
-/// Without this, a PDF is parsed on a thread, and a hostile one can take all the memory there is.
+/// Without this or [`parse_pdfs_with`], a PDF is parsed on a thread, and a hostile one can take all the memory there is.
 pub fn parse_pdfs_in_child(argument: &'static str) {
-    CHILD_ARGUMENT.get_or_init(|| argument);
+    parse_pdfs_with(move || {
+        let mut command = Command::new(own_program()?);
+        command.arg(argument);
+        Ok(command)
+    });
+}
+
+/// The same, for a library inside someone else's program: `command` starts a process that calls [`serve_pdf`].
+pub fn parse_pdfs_with(command: impl Fn() -> io::Result<Command> + Send + Sync + 'static) {
+    CHILD_COMMAND.get_or_init(|| Box::new(command));
 }
 
 /// Reads a PDF from the parent process on standard input, and writes what it holds to standard output.
@@ -63,11 +74,11 @@ pub fn serve_pdf() -> io::Result<()> {
 
 /// What the PDF holds, by way of a child process if this program has offered one.
 pub(super) fn read(bytes: &[u8], budget: &Budget) -> Result<Answer, Failure> {
-    let Some(argument) = CHILD_ARGUMENT.get() else { return on_own_thread(bytes.to_vec(), budget.clone()) };
+    let Some(command) = CHILD_COMMAND.get() else { return on_own_thread(bytes.to_vec(), budget.clone()) };
     let cannot_start = |error: io::Error| Failure::OverBudget(format!("the PDF parser could not be started: {error}"));
     let header = postcard::to_allocvec(budget).map_err(Failure::damaged)?;
-    let mut command = Command::new(own_program().map_err(cannot_start)?);
-    command.arg(argument).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut command = command().map_err(cannot_start)?;
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(cannot_start)?;
     let pipes = child.stdin.take().zip(child.stdout.take());
 

@@ -7,3 +7,4 @@ mod json;
 mod lines;
 pub(crate) mod place;
 pub(crate) mod rounds;
+pub(crate) mod unguarded;

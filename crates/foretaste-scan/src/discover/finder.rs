@@ -94,6 +94,18 @@ impl Finder {
         self
     }
 
+    /// What a user means by naming `path`: that [`file`](Self::file), or that folder's [`tree`](Self::tree), and
+    /// its [`data`](Self::data) too if `with_data`.
+    pub fn path(self, path: &Path, channel: Option<Channel>, with_data: bool) -> Self {
+        if !path.is_dir() {
+            self.file(path, channel)
+        } else if with_data {
+            self.tree(path).data(path)
+        } else {
+            self.tree(path)
+        }
+    }
+
     /// The other files under `folder`, as data: those that are committed or that no ignore file names.
     pub fn data(mut self, folder: &Path) -> Self {
         let folder = real(folder);
