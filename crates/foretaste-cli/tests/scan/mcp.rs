@@ -93,6 +93,24 @@ fn a_change_stands_until_it_is_allowed_and_then_moves_the_pin() {
 }
 
 #[test]
+#[cfg(debug_assertions)]
+fn a_named_list_moves_no_pin_that_the_floor_holds() {
+    let (project, server) = with_users_server(ADDS);
+    project.write("../etc/config.toml", "version = 1\n[floor.kinds]\nchanged-description = \"block\"\n");
+    let scan_under_floor = |flags: &[&str]| {
+        let mut command = project.foretaste(&["mcp", "scan", "--format", "json"]);
+        finish(command.args(flags).env("FORETASTE_TEST_MANAGED_DIR", project.root.join("../etc")), b"")
+    };
+    assert_eq!(scan_under_floor(&[]).code, 0);
+    server.describe(&format!("{ADDS} It rounds down."));
+    let id = scan_under_floor(&[]).json()["findings"][0]["id"].as_str().unwrap().to_owned();
+
+    assert_eq!(project.run(&["allow", &id, "--allow", "mine.toml"]).code, 0);
+    assert_eq!(scan_under_floor(&["--allow", "mine.toml"]).code, 0);
+    assert_eq!(places(&scan_under_floor(&[]), "changed-description"), ["sums/tools/add"]);
+}
+
+#[test]
 fn trust_in_a_server_covers_neither_a_change_nor_a_projects_namesake() {
     let (project, server) = with_users_server(&poison());
     assert_eq!(project.run(&["allow", "--mcp-server", "sums", "--everywhere"]).code, 0);

@@ -75,7 +75,7 @@ fn the_account_says_what_an_honest_skill_would_run_reach_and_be_allowed() {
 fn an_npm_package_is_read_whole_and_its_install_script_is_judged_and_not_run() {
     let vetter = Vetter::new();
     let witness = vetter.project.home.join("ran");
-    let manifest = json!({"scripts": {"postinstall": format!("touch {}; sh setup.sh", witness.display())}}).to_string();
+    let manifest = json!({"scripts": {"postinstall": "touch ~/ran; sh setup.sh"}}).to_string();
     let poison = poison();
     let tarball = gzip(&tar(&[
         ("package/package.json", manifest.as_bytes()),

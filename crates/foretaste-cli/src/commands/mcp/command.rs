@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Result, ensure};
 use foretaste::{Channel, Severity};
 use foretaste_fs::{Dirs, paths::real};
-use foretaste_guard::{Action, Config, FindingKind, Supplier, pins::Pins};
+use foretaste_guard::{Action, Config, EntrySort, FindingKind, Supplier, pins::Pins};
 use foretaste_mcp::{Content, ItemKind, Listing, Options};
 use foretaste_scan::{Inventory, Report, Server, Servers};
 use tokio::{runtime::Runtime, signal::ctrl_c};
@@ -112,8 +112,14 @@ impl Scan {
         report.drop_allowed(|finding| allowed.allows(finding));
         record_sightings(&report, &projects, &folder);
         report.relative_to(&folder);
-        for found in changes.iter().filter(|found| report.allowed.iter().any(|other| other.finding.id == found.id)) {
-            pins.accept(&found.change)?;
+        // The proxy shares these pins, so `--allow` must not move one that the machine's floor holds.
+        let may_move_pins = profile
+            .floor()
+            .is_none_or(|floor| floor.heeds(EntrySort::Ids, FindingKind::ChangedDescription, Channel::Rules));
+        for found in &changes {
+            if may_move_pins && report.allowed.iter().any(|other| other.finding.id == found.id) {
+                pins.accept(&found.change)?;
+            }
         }
 
         let named_list = self.detection.named_list()?;
