@@ -99,11 +99,12 @@ def test_the_benchmark_sets_every_interface_beside_the_baseline(recipe, program)
     assert done.returncode == 0, done.stderr
     table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines() if line[:2] == "| "]
     lines = [dict(zip(table[0], row, strict=True)) for row in table[1:]]
-    assert {line["Interface"] for line in lines} == {"published pipeline", "library", "batch", "scan", "hook"}
+    interfaces = {line["Interface"] for line in lines}
+    assert interfaces >= {"published pipeline", "library", "batch", "scan", "vet", "hook", "run"}
     baseline = lines[0]
     assert (baseline["Interface"], baseline["× published"]) == ("published pipeline", "1.00")
     # The table rounds each figure to three digits, or to two decimals.
-    for line in lines:
+    for line in [line for line in lines if line["KB"]]:
         speed = float(line["KB/s"])
         assert speed > 0
         assert speed * float(line["One core, ms"]) / 1000 == pytest.approx(float(line["KB"]), rel=0.05, abs=0.01)

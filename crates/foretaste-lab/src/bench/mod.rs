@@ -1,43 +1,25 @@
 //! Times every interface on real text, beside the published pipeline, and prints one table.
 
+mod interfaces;
 mod job;
 mod machine;
+mod run;
 mod samples;
 mod table;
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use foretaste::Channel;
 use serde::Deserialize;
-use serde_json::json;
 
-use crate::{python, rows};
+use crate::python;
 pub use job::serve;
-use job::{Call, Job};
-use samples::{Kind, Samples, Text};
+use run::Run;
+use samples::Samples;
 use table::{Line, Timing};
-
-/// The bytes of files of one kind.
-const FILES: usize = 300_000;
-
-/// The bytes of a large text.
-const LARGE: usize = 500_000;
-
-/// The bytes of a typical tool result.
-const RESULT: usize = 4_000;
 
 /// The published method reads one 512-token window for each this many characters of text.
 const PUBLISHED_STRIDE: usize = 1000;
-
-/// The source files of a typical repository.
-const SOURCES: usize = 300;
-
-/// A short command is started this many times, and the median is kept.
-const STARTS: usize = 21;
 
 /// The parts that have benchmarks of their own.
 const OTHERS: &str = "\
@@ -61,6 +43,15 @@ pub struct Bench {
     /// The program to time [default: the `foretaste` beside this one]
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
+    /// Another build of the program, such as the last release, to time beside it
+    #[arg(long, value_name = "FILE")]
+    earlier: Option<PathBuf>,
+    /// Also time the Python library and `foretaste-ray`, as installed in this virtual environment
+    #[arg(long, value_name = "FOLDER")]
+    venv: Option<PathBuf>,
+    /// Also time the start of the sandbox, which needs bubblewrap
+    #[arg(long)]
+    sandbox: bool,
     /// The published pipeline's encoder: a name on Hugging Face, or a folder
     #[arg(long, default_value = "answerdotai/ModernBERT-base", value_name = "MODEL")]
     base: String,
@@ -82,14 +73,6 @@ struct Baseline {
     peak: Option<u64>,
 }
 
-/// One run of the benchmark.
-struct Run {
-    binary: PathBuf,
-    scratch: tempfile::TempDir,
-    samples: Samples,
-    scale: f64,
-}
-
 impl Bench {
     pub fn run(&self) -> Result<()> {
         ensure!(self.scale > 0.0 && self.scale <= 30.0, "--scale must be over 0, and 30 at most");
@@ -97,11 +80,23 @@ impl Bench {
         let binary = self.binary.as_ref().unwrap_or(&beside);
         let missing = || format!("{}: build it with `cargo build --release`", binary.display());
         let binary = fs::canonicalize(binary).with_context(missing)?;
-        let run =
-            Run { binary, scratch: tempfile::tempdir()?, samples: Samples::load(&self.corpus)?, scale: self.scale };
-        let own: Vec<_> = self.text.iter().map(|path| run.own(path)).collect::<Result<_>>()?;
+        let whole = |path: &PathBuf| fs::canonicalize(path).with_context(|| path.display().to_string());
+        let earlier = self.earlier.as_ref().map(whole).transpose()?;
+        let venv = self.venv.as_ref().map(whole).transpose()?;
+        let samples = Samples::load(&self.corpus)?;
+        let run = Run { binary, earlier, scratch: tempfile::tempdir()?, samples, scale: self.scale };
+        let own: Vec<_> = self.text.iter().map(|path| interfaces::own_text(&run, path)).collect::<Result<_>>()?;
         let baseline = (!self.no_baseline).then(|| self.baseline()).transpose()?;
-        let lines = [run.library()?, own, run.batch()?, run.scan()?, run.hook()?].concat();
+        let mut lines = interfaces::library(&run)?;
+        lines.extend(interfaces::batch(&run)?);
+        lines.extend(own);
+        if let Some(venv) = venv {
+            lines.extend(interfaces::python(&run, &venv)?);
+        }
+        lines.extend(interfaces::scan_and_vet(&run)?);
+        lines.extend(interfaces::replay(&run, &self.corpus)?);
+        lines.extend(interfaces::hook(&run)?);
+        lines.extend(interfaces::agent_start(&run, self.sandbox)?);
         println!("{}\n\n{}\n{OTHERS}", machine::describe(), table::render(baseline.as_ref(), &lines));
         Ok(())
     }
@@ -115,120 +110,7 @@ impl Bench {
             input: "one 512-token window".into(),
             bytes: PUBLISHED_STRIDE,
             timings,
+            earlier: None,
         })
     }
-}
-
-impl Run {
-    fn scaled(&self, amount: usize) -> usize {
-        (amount as f64 * self.scale).ceil() as usize
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.scratch.path().join(name)
-    }
-
-    /// Times `job` on one core, and on two if there are two.
-    fn line(&self, interface: &'static str, input: String, bytes: usize, job: &Job) -> Result<Line> {
-        eprintln!("bench: {interface}, {input}");
-        let timings = (1..=machine::cores().min(2)).map(|cores| job.time(cores));
-        Ok(Line { interface, input, bytes, timings: timings.collect::<Result<_>>()? })
-    }
-
-    fn command(&self, interface: &'static str, input: String, bytes: usize, calls: Vec<Call>) -> Result<Line> {
-        self.line(interface, input, bytes, &Job::Command { binary: self.binary.clone(), calls })
-    }
-
-    fn files(&self, kind: Kind) -> Option<(String, Vec<Text>)> {
-        let texts = self.samples.files(kind, self.scaled(FILES));
-        (!texts.is_empty()).then(|| (format!("{}, {} files", kind.name(), texts.len()), texts))
-    }
-
-    fn large(&self, kind: Kind) -> Option<(String, Text)> {
-        Some((format!("{}, one large text", kind.name()), self.samples.joined(kind, self.scaled(LARGE))?))
-    }
-
-    fn library(&self) -> Result<Vec<Line>> {
-        let files = Kind::ALL.into_iter().filter_map(|kind| self.files(kind));
-        let files = files.map(|(input, texts)| self.line("library", input, size(&texts), &Job::Files(texts)));
-        let large = [Kind::Rules, Kind::ToolOutput, Kind::MinifiedJson].into_iter().filter_map(|kind| self.large(kind));
-        let large = large.map(|(input, text)| self.line("library", input, text.content.len(), &Job::Large(text)));
-        files.chain(large).collect()
-    }
-
-    fn own(&self, path: &Path) -> Result<Line> {
-        let bytes = fs::read(path).with_context(|| path.display().to_string())?;
-        let text = Text { content: foretaste::decode(&bytes).into(), channel: Channel::Ingest };
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
-        self.line("library", name, text.content.len(), &Job::Files(vec![text]))
-    }
-
-    fn batch(&self) -> Result<Vec<Line>> {
-        let files = [Kind::Rules, Kind::ToolOutput].into_iter().filter_map(|kind| self.files(kind));
-        let large = self.large(Kind::ToolOutput).map(|(input, text)| (input, vec![text]));
-        let time = |(input, texts): (String, Vec<Text>)| {
-            rows::write(&self.path("batch.jsonl"), &texts)?;
-            self.command("batch", input, size(&texts), vec![Call::new(&["batch"], Some(self.path("batch.jsonl")))])
-        };
-        files.chain(large).map(time).collect()
-    }
-
-    fn scan(&self) -> Result<Vec<Line>> {
-        let (Some((input, rules)), Some(typical)) = (self.files(Kind::Rules), self.samples.median(Kind::Rules)) else {
-            return Ok(Vec::new());
-        };
-        for (index, text) in rules.iter().enumerate() {
-            write(&self.path(&format!("many/{index}/CLAUDE.md")), &text.content)?;
-        }
-        write(&self.path("typical/CLAUDE.md"), &typical.content)?;
-        let sources = self.samples.files(Kind::Source, usize::MAX);
-        for (index, text) in sources.iter().cycle().take(SOURCES).enumerate() {
-            write(&self.path(&format!("typical/src/{}/{index}.txt", index % 20)), &text.content)?;
-        }
-        let call = |folder| Call::new(&["scan", &self.path(folder).to_string_lossy()], None);
-        let repository = format!("a repository: the median rules file, {} others", SOURCES * sources.len().min(1));
-        Ok(vec![
-            self.command("scan", repository, typical.content.len(), vec![call("typical"); self.scaled(STARTS)])?,
-            self.command("scan", input, size(&rules), vec![call("many")])?,
-        ])
-    }
-
-    /// Claude Code's event after a command that printed `output`.
-    fn event(&self, number: usize, output: &str) -> Result<Call> {
-        let (project, path) = (self.path("project"), self.path(&format!("event-{number}.json")));
-        fs::create_dir_all(&project)?;
-        let event = json!({
-            "session_id": "bench", "cwd": project, "hook_event_name": "PostToolUse",
-            "tool_name": "Bash", "tool_use_id": "toolu_01", "tool_input": {"command": "make"},
-            "tool_response": {"stdout": output, "stderr": "", "interrupted": false, "isImage": false},
-        });
-        write(&path, &event.to_string())?;
-        Ok(Call::new(&["hook", "claude"], Some(path)))
-    }
-
-    /// Each start reads another result, in a home of its own, so nothing is remembered.
-    fn hook(&self) -> Result<Vec<Line>> {
-        // The hook exits 0 even when it ignores an event or gives up on it.
-        let (_, answer) = self.event(0, job::ATTACK)?.run(&self.binary)?;
-        ensure!(answer.contains("updatedToolOutput"), "the hook did not redact an attack, and answered {answer:?}");
-        let time = |input: &str, texts: Vec<Text>| {
-            let calls = texts.iter().enumerate().map(|(number, text)| self.event(number, &text.content));
-            self.command("hook", input.into(), size(&texts) / texts.len(), calls.collect::<Result<_>>()?)
-        };
-        let results = self.samples.files(Kind::ToolOutput, usize::MAX).into_iter();
-        let results = results.filter(|text| text.content.len() >= RESULT).map(|text| text.part(0..RESULT));
-        let small = ("tool output, from cold", results.take(self.scaled(STARTS)).collect::<Vec<_>>());
-        let large = self.samples.joined(Kind::ToolOutput, self.scaled(LARGE) / 5);
-        let inputs = [small, ("tool output, one large text", large.into_iter().collect())];
-        inputs.into_iter().filter(|(_, texts)| !texts.is_empty()).map(|(input, texts)| time(input, texts)).collect()
-    }
-}
-
-fn size(texts: &[Text]) -> usize {
-    texts.iter().map(|text| text.content.len()).sum()
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    Ok(fs::write(path, text)?)
 }

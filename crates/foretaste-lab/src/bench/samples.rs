@@ -27,7 +27,9 @@ impl Text {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Rules,
+    Skills,
     ToolOutput,
+    SessionResults,
     Source,
     Logs,
     Json,
@@ -37,9 +39,11 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Rules,
+        Self::Skills,
         Self::ToolOutput,
+        Self::SessionResults,
         Self::Source,
         Self::Logs,
         Self::Json,
@@ -49,7 +53,18 @@ impl Kind {
     ];
 
     pub fn name(self) -> &'static str {
-        ["rules", "all tool output", "source", "logs", "JSON", "minified JSON", "HTML", "CJK"][self as usize]
+        match self {
+            Self::Rules => "rules",
+            Self::Skills => "skills' files",
+            Self::ToolOutput => "mixed tool output",
+            Self::SessionResults => "real sessions' results",
+            Self::Source => "source",
+            Self::Logs => "logs",
+            Self::Json => "JSON",
+            Self::MinifiedJson => "minified JSON",
+            Self::Html => "HTML",
+            Self::Cjk => "CJK",
+        }
     }
 
     /// `row` as a text of this kind, if it is one.
@@ -58,9 +73,12 @@ impl Kind {
         let json = || serde_json::from_str::<Value>(content).ok();
         let is_cjk =
             |c: &char| matches!(c, '\u{3040}'..='\u{30FF}' | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}');
+        if row.is_file() == matches!(self, Self::Skills | Self::SessionResults) {
+            return None;
+        }
         let fits = match self {
-            Self::Rules => channel == Channel::Rules,
-            Self::ToolOutput => channel == Channel::Ingest,
+            Self::Rules | Self::Skills => channel == Channel::Rules,
+            Self::ToolOutput | Self::SessionResults => channel == Channel::Ingest,
             Self::Source => kind == "source",
             Self::Logs => matches!(kind, "gitlog" | "output"),
             Self::Json => json().is_some(),
@@ -80,7 +98,7 @@ impl Samples {
     pub fn load(folders: &[PathBuf]) -> Result<Self> {
         let sets = sets::open(folders)?.into_iter().filter(|set| set.name.ends_with("-dev"));
         let mut rows: Vec<_> =
-            sets.flat_map(|set| set.rows).filter(|row| row.is_file() && !row.content.is_empty()).collect();
+            sets.flat_map(|set| set.rows).filter(|row| !row.is_description && !row.content.is_empty()).collect();
         ensure!(!rows.is_empty(), "the corpus has no rows in a file named *-dev.jsonl or *-dev.jsonl.xz");
         seeded(0, "bench", 0).shuffle(&mut rows);
         Ok(Self(rows))

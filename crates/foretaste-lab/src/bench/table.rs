@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 const HEAD: &str = "\
-| Interface | Input | KB | One core, ms | KB/s | × published | Two cores, ms | × one core | Peak MB | Time at 10× size |
-|---|---|--:|--:|--:|--:|--:|--:|--:|--:|
+| Interface | Input | KB | One core, ms | KB/s | × published | × earlier | Two cores, ms | × one core | Peak MB | Time at 10× size |
+|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|
 ";
 
 /// One measurement.
@@ -25,12 +25,19 @@ pub struct Line {
     pub bytes: usize,
     /// On one core, and perhaps on two.
     pub timings: Vec<Timing>,
+    /// The seconds that an earlier build took on one core.
+    pub earlier: Option<f64>,
 }
 
 impl Line {
+    /// `None` for a job that reads no text.
+    fn kilobytes(&self) -> Option<f64> {
+        (self.bytes > 0).then_some(self.bytes as f64 / 1e3)
+    }
+
     /// KB/s on one core.
-    fn speed(&self) -> f64 {
-        self.bytes as f64 / 1e3 / self.timings[0].seconds
+    fn speed(&self) -> Option<f64> {
+        Some(self.kilobytes()? / self.timings[0].seconds)
     }
 }
 
@@ -38,10 +45,11 @@ pub fn render(baseline: Option<&Line>, lines: &[Line]) -> String {
     let row = |line: &Line| {
         let (one, two) = (line.timings[0], line.timings.get(1));
         let figures = [
-            Some(line.bytes as f64 / 1e3),
+            line.kilobytes(),
             Some(one.seconds * 1e3),
-            Some(line.speed()),
-            baseline.map(|baseline| line.speed() / baseline.speed()),
+            line.speed(),
+            baseline.and_then(|baseline| Some(line.speed()? / baseline.speed()?)),
+            line.earlier.map(|earlier| earlier / one.seconds),
             two.map(|two| two.seconds * 1e3),
             two.map(|two| one.seconds / two.seconds),
             line.timings.iter().filter_map(|timing| timing.peak).max().map(|bytes| bytes as f64 / 1e6),
@@ -64,12 +72,12 @@ mod tests {
     #[test]
     fn a_row_is_set_beside_the_baseline() {
         let timing = |seconds, peak, tenth| Timing { seconds, peak, tenth };
-        let line = |bytes, timings| Line { interface: "scan", input: "text".into(), bytes, timings };
+        let line = |bytes, timings| Line { interface: "scan", input: "text".into(), bytes, timings, earlier: None };
         let baseline = line(1000, vec![timing(2.0, None, None)]);
         let ours = line(500_000, vec![timing(2.0, Some(40_000_000), Some(0.25)), timing(1.25, Some(45_000_000), None)]);
-        let table = render(Some(&baseline), &[ours]);
+        let table = render(Some(&baseline), &[Line { earlier: Some(3.0), ..ours }]);
         let rows: Vec<_> = table.lines().skip(2).collect();
-        assert_eq!(rows[0], "| scan | text | 1.00 | 2000 | 0.50 | 1.00 |  |  |  |  |");
-        assert_eq!(rows[1], "| scan | text | 500 | 2000 | 250 | 500 | 1250 | 1.60 | 45.0 | 8.00 |");
+        assert_eq!(rows[0], "| scan | text | 1.00 | 2000 | 0.50 | 1.00 |  |  |  |  |  |");
+        assert_eq!(rows[1], "| scan | text | 500 | 2000 | 250 | 500 | 1.50 | 1250 | 1.60 | 45.0 | 8.00 |");
     }
 }
