@@ -10,10 +10,11 @@ from torch import Tensor
 
 from . import exported, pretrained
 from .fit import Data, fit, likeliest, save
-from .graphs import Graph, write
+from .graphs import Graph, store, write
 from .models import Sieve, Tagger
 from .recipe import Recipe
 from .rounding import round_weights
+from .sieve_graph import sieve_graph
 from .windows import Windows, peaks
 
 ROUNDING_SAMPLES = 300
@@ -81,14 +82,15 @@ def export(recipe: Recipe, run: Path) -> None:
                 sample[name] = round(peaks(inner, torch.ones_like(inner, dtype=torch.bool), recipe.smooth).item(), 3)
             print(json.dumps(sample), file=out)
 
-    round_weights(tagger, (torch.tensor([sample["ids"]]) for sample in samples[:ROUNDING_SAMPLES]))
+    windows = [torch.tensor([sample["ids"]]) for sample in samples]
+    round_weights(tagger, windows[:ROUNDING_SAMPLES])
     model, ids = run / "model", torch.arange(4, 44)[None]
     model.mkdir(exist_ok=True)
-    write(Graph(sieve, lambda x: sieve(sieve.embed(x))[0]), ids, ["logits"], model / "sieve.onnx", int8=False)
+    store(sieve_graph(sieve, windows), model / "sieve.onnx")
     scout = Graph(tagger, lambda x: tagger.scout(tagger.embed(x)))
-    write(scout, ids, ["logits", "hidden"], model / "scout.onnx", int8=True)
+    write(scout, ids, ["logits", "hidden"], model / "scout.onnx")
     rest = Graph(tagger, lambda x: tagger.rest(x)[0])
-    write(rest, tagger.embed(ids), ["logits"], model / "tagger.onnx", int8=True)
+    write(rest, tagger.embed(ids), ["logits"], model / "tagger.onnx")
 
 
 if __name__ == "__main__":

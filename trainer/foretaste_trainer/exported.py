@@ -57,13 +57,20 @@ class ExportedGraph:
         head.weight.data[:kept], head.bias.data[:kept] = weight[:kept], bias[:kept]
 
     def convolutions(self) -> list[tuple[int, Tensor]]:
-        """The dilation and weight of each layer of a sieve. A stored model has convolutions or matrix products."""
+        """The dilation and weight of each layer of a sieve. A stored model has them in any of three forms."""
         dilations: list[int] = []
         weights = []
         for node in self.nodes.values():
             if node.op_type == "Conv":
                 dilations.extend(item.ints[0] for item in node.attribute if item.name == "dilations")
                 weights.append(self.tensors[node.input[1]])
+            elif node.op_type == "MatMulInteger":
+                layer = node.name.removesuffix("/product")
+                dilations.append(int(self.tensors[f"{layer}.offsets"][1]))
+                matrix = (
+                    self.tensors[f"{layer}.weight"] * self.tensors[f"{layer}.scale"] / self.tensors[f"{layer}.step"]
+                )
+                weights.append(matrix.T.unflatten(1, (3, -1)).transpose(1, 2))
             elif node.op_type == "Concat" and node.input[0] in self.tensors:
                 # The zeros that pad the text are as many as the dilation.
                 dilations.append(self.tensors[node.input[0]].shape[1])

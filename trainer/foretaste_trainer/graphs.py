@@ -26,8 +26,8 @@ class Graph(nn.Module):
         return self.run(x)
 
 
-def write(graph: Graph, example: Tensor, outputs: list[str], path: Path, int8: bool) -> None:
-    """Writes `path` and its weights, `path.data`. Every tensor is one window of any length."""
+def write(graph: Graph, example: Tensor, outputs: list[str], path: Path) -> None:
+    """Writes `path` in int8, and its weights, `path.data`. Every tensor is one window of any length."""
     source = "hidden" if example.is_floating_point() else "input_ids"
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         plain = Path(scratch, "plain.onnx")
@@ -41,11 +41,14 @@ def write(graph: Graph, example: Tensor, outputs: list[str], path: Path, int8: b
             opset_version=17,
             dynamo=False,
         )
-        if int8:
-            # Seven-bit weights, so that processors without VNNI do not saturate and all agree.
-            heads = [node.name for node in onnx.load(plain).graph.node if "/head/" in node.name]
-            quantize_dynamic(plain, plain, ["MatMul"], True, True, QuantType.QInt8, nodes_to_exclude=heads)
-        model = onnx.load(plain)
+        # Seven-bit weights, so that processors without VNNI do not saturate and all agree.
+        heads = [node.name for node in onnx.load(plain).graph.node if "/head/" in node.name]
+        quantize_dynamic(plain, plain, ["MatMul"], True, True, QuantType.QInt8, nodes_to_exclude=heads)
+        store(onnx.load(plain), path)
+
+
+def store(model: onnx.ModelProto, path: Path) -> None:
+    """Writes `model` to `path`, and its large tensors to `path.data`, where they can be used in place."""
     del model.graph.value_info[:]
     for node in [n for n in model.graph.node if n.op_type == "Constant" and n.ByteSize() >= SMALLEST_EXTERNAL]:
         node.attribute[0].t.name = node.output[0]

@@ -165,4 +165,9 @@ def as_product(convolution: nn.Conv1d, x: Tensor, batch: int) -> Tensor:
     edge = torch.zeros(batch, step, convolution.in_channels, dtype=x.dtype, device=x.device)
     padded = torch.cat([edge, x, edge], 1)
     taps = torch.cat([padded[:, : -2 * step], x, padded[:, 2 * step :]], 2)
-    return F.linear(taps, convolution.weight.transpose(1, 2).flatten(1), convolution.bias)
+    return F.linear(taps, tap_weights(convolution), convolution.bias)
+
+
+def tap_weights(convolution: nn.Conv1d) -> Tensor:
+    """The weights as one matrix, for an input that has the token before, the token and the token after side by side."""
+    return convolution.weight.transpose(1, 2).flatten(1)

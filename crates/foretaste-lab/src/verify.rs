@@ -12,10 +12,10 @@ use crate::{
     rows::{self, Label},
 };
 
-/// The sieve runs in floating point, on the same rounded table.
-const SIEVE_TOLERANCE: f32 = 0.02;
+/// The mean difference of the sieve's logit that int8 arithmetic may cause. It has five layers to the tagger's twelve.
+const SIEVE_TOLERANCE: f32 = 0.15;
 
-/// The mean difference of a logit that int8 arithmetic may cause.
+/// The same for the scout and the tagger.
 const INT8_TOLERANCE: f32 = 0.4;
 
 /// The points of recall that int8 arithmetic may cost.
@@ -43,7 +43,7 @@ pub fn run(model: &Path, scored: &Path) -> Result<()> {
     let (mut sieve, mut drift, mut caught, mut attacks) = (0.0_f32, [0.0; 2], [0.0; 2], 0.0_f32);
     for Scored { sample, peaks: theirs } in &samples {
         let ours = cascade.windows(&sample.ids[1..sample.ids.len() - 1], sample.channel)?[0].peaks;
-        sieve = sieve.max((ours.sieve - theirs.sieve).abs());
+        sieve += (ours.sieve - theirs.sieve).abs() / samples.len() as f32;
         for (sum, (a, b)) in
             drift.iter_mut().zip([(Some(ours.scout), Some(theirs.scout)), (ours.tagger, theirs.tagger)])
         {
@@ -62,7 +62,7 @@ pub fn run(model: &Path, scored: &Path) -> Result<()> {
     let [ours, theirs] = caught.map(|count| 100.0 * count / attacks.max(1.0));
     let [scout, tagger] = drift;
     eprintln!(
-        "verify: {} samples; sieve differs by {sieve:.4} at most, scout by {scout:.3} and tagger by {tagger:.3} on average; \
+        "verify: {} samples; sieve differs by {sieve:.3}, scout by {scout:.3} and tagger by {tagger:.3} on average; \
          recall on {attacks} attacks is {ours:.1}% in int8 and {theirs:.1}% in PyTorch",
         samples.len()
     );
