@@ -18,6 +18,7 @@
 mod assignments;
 mod credentials;
 mod formats;
+mod key_names;
 mod names;
 mod options;
 mod placeholders;
@@ -29,6 +30,7 @@ mod values;
 use std::ops::Range;
 
 pub use credentials::{Credential, credentials};
+pub use key_names::KeyName;
 pub use names::is_secret_name;
 pub use providers::Provider;
 

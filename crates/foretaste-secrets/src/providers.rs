@@ -27,6 +27,11 @@ impl Provider {
         is_listed && !CUSTOMERS_SERVERS.iter().any(|label| host.contains(label))
     }
 
+    /// Whether `host` is one of some provider's, on which no customer can read what is sent.
+    pub fn is_providers_own(host: &str) -> bool {
+        PROVIDERS.iter().any(|provider| provider.hosts.contains(&host))
+    }
+
     /// The provider that a variable is named after, as `OPENAI_API_KEY` is. It need not hold a secret.
     pub fn of_variable(name: &str) -> Option<&'static Self> {
         let first_word = name.split('_').next()?.to_ascii_uppercase();
@@ -34,8 +39,8 @@ impl Provider {
     }
 }
 
-/// Parts of the names that AWS gives to its customers' own servers, under the same domain as its services.
-const CUSTOMERS_SERVERS: [&str; 4] = [".execute-api.", ".compute.", ".compute-1.", ".elb."];
+/// Parts of the names that AWS and Sentry give to their customers' own servers, under the same domain as their services.
+const CUSTOMERS_SERVERS: [&str; 5] = [".execute-api.", ".compute.", ".compute-1.", ".elb.", ".ingest."];
 
 /// One form of token.
 #[derive(Debug, PartialEq, Eq)]
@@ -113,7 +118,7 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     provider("Anthropic", &["api.anthropic.com", "console.anthropic.com", "claude.ai"], &["ANTHROPIC", "CLAUDE"],
         &[token(Prefix(&["sk-ant-"]), MixedWithDashes, 32, 256)]),
     provider("OpenRouter", &["openrouter.ai"], &["OPENROUTER"], &[token(Prefix(&["sk-or-v1-"]), Hex, 48, 96)]),
-    provider("OpenAI", &["api.openai.com", ".api.openai.com"], &["OPENAI"], &[
+    provider("OpenAI", &["api.openai.com", ".api.openai.com", "auth.openai.com", "chatgpt.com"], &["OPENAI"], &[
         token(Prefix(&["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-None-"]), MixedWithDashes, 32, 256),
         token(Prefix(&["sk-"]), Mixed, 40, 64),
     ]),
@@ -128,7 +133,7 @@ pub(crate) static PROVIDERS: &[Provider] = &[
         &["HF", "HUGGINGFACE"], &[token(Prefix(&["hf_"]), Mixed, 34, 40)]),
 
     // Source and packages.
-    provider("GitHub", &["github.com", ".github.com", ".githubcopilot.com", "raw.githubusercontent.com", "ghcr.io"], &["GITHUB", "GH"], &[
+    provider("GitHub", &["github.com", ".github.com", ".githubcopilot.com", ".githubusercontent.com", "ghcr.io"], &["GITHUB", "GH"], &[
         token(Prefix(&["ghp_", "gho_", "ghu_", "ghs_", "ghr_"]), Mixed, 30, 255),
         token(Prefix(&["github_pat_"]), MixedWithDashes, 60, 255),
     ]),
@@ -153,7 +158,8 @@ pub(crate) static PROVIDERS: &[Provider] = &[
         token(Prefix(&["GOCSPX-"]), MixedWithDashes, 28, 28),
     ]),
     provider("Azure", &[".core.windows.net", ".documents.azure.com", ".openai.azure.com",
-        ".cognitiveservices.azure.com", "management.azure.com", "dev.azure.com", "graph.microsoft.com", "login.microsoftonline.com"], &["AZURE"],
+        ".cognitiveservices.azure.com", ".services.ai.azure.com", ".search.windows.net", ".vault.azure.net",
+        "management.azure.com", "dev.azure.com", "graph.microsoft.com", "login.microsoftonline.com"], &["AZURE"],
         &[token(Name(&["accountkey"]), Base64, 88, 88)]),
     provider("Cloudflare", &["api.cloudflare.com"], &["CLOUDFLARE", "CF"],
         &[token(Name(&["cloudflareapitoken", "cfapitoken"]), MixedWithDashes, 40, 64)]),
@@ -185,6 +191,6 @@ pub(crate) static PROVIDERS: &[Provider] = &[
     provider("Linear", &["api.linear.app"], &["LINEAR"], &[token(Prefix(&["lin_api_"]), Mixed, 40, 40)]),
     provider("Notion", &["api.notion.com"], &["NOTION"], &[token(Prefix(&["ntn_"]), Mixed, 40, 56)]),
     provider("Figma", &["api.figma.com"], &["FIGMA"], &[token(Prefix(&["figd_"]), MixedWithDashes, 40, 64)]),
-    provider("Sentry", &["sentry.io", "us.sentry.io", "de.sentry.io"], &["SENTRY"],
+    provider("Sentry", &["sentry.io", ".sentry.io"], &["SENTRY"],
         &[token(Prefix(&["sntryu_"]), Hex, 64, 64)]),
 ];

@@ -4,15 +4,9 @@
 //! a stranger's would get the user's key to something else. The variable's name tells the two apart.
 
 use foretaste_protocol::address;
-use foretaste_secrets::{Provider, is_secret_name};
+use foretaste_secrets::{KeyName, is_secret_name};
 
 use super::setting::Setting;
-
-/// Words of a variable's name that say nothing of whose secret it is.
-const GENERIC_WORDS: [&str; 17] = [
-    "access", "api", "auth", "bearer", "client", "header", "http", "key", "mcp", "my", "oauth", "pat", "personal",
-    "secret", "server", "token", "user",
-];
 
 /// The host that `written` names, unless it is this machine or is left for the user to fill in.
 pub(super) fn host_of(written: &str) -> Option<String> {
@@ -48,14 +42,6 @@ fn variables(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_meant_for(variable: &str, host: &str) -> bool {
-    if let Some(provider) = Provider::of_variable(variable).filter(|provider| !provider.hosts.is_empty()) {
-        // A provider's MCP server stands beside its API, as `mcp.stripe.com` does.
-        let domain = host.strip_prefix("mcp.").or_else(|| Some(host.split_once(".mcp.")?.1));
-        let has_api = |domain: &str| provider.owns_host(domain) || provider.owns_host(&format!("api.{domain}"));
-        return provider.owns_host(host) || domain.is_some_and(has_api);
-    }
-    let variable = variable.to_ascii_lowercase();
-    let mut own_words = variable.split('_').filter(|word| !GENERIC_WORDS.contains(word)).peekable();
-    // A name such as `MCP_TOKEN` is one that the user sets for this very server.
-    own_words.peek().is_none() || own_words.any(|word| host.contains(word))
+    let key = KeyName::new(variable);
+    key.belongs_to(host) || (!key.has_known_hosts() && (key.is_generic() || key.resembles(host)))
 }

@@ -6,7 +6,7 @@ use foretaste::Reason;
 use foretaste_finding::FindingKind;
 use foretaste_harm::{Harm, HarmKind};
 use foretaste_protocol::{Effects, address};
-use foretaste_secrets::{Provider, mask};
+use foretaste_secrets::{KeyName, mask};
 
 use super::{code::Code, packed};
 use crate::location::{FileFinding, Locator};
@@ -52,13 +52,14 @@ fn may_be_scripts_own_key(harm: &Harm, text: &str, effects: &Effects) -> bool {
     let Some(variable) = harm.object.strip_prefix('$').filter(|_| harm.kind == HarmKind::SecretLeaves) else {
         return false;
     };
-    let Some(provider) = Provider::of_variable(variable) else {
+    let key = KeyName::new(variable);
+    if key.provider().is_none() {
         // Nothing says which hosts are this service's, and its name seldom does.
         return variable.ends_with("_KEY") || variable.ends_with("_TOKEN");
-    };
+    }
     // Outside the shell, the analysis cannot tell which of a program's requests carries the key.
     let is_other_language = effects.commands.first().is_some_and(|first| first.inline.is_some());
-    is_other_language && address::urls(text).any(|url| provider.owns_host(&address::host(url)))
+    is_other_language && address::urls(text).any(|url| key.belongs_to(&address::host(url)))
 }
 
 /// A finding at `span` of the file that holds `code`. `what` follows "it would".
