@@ -53,9 +53,6 @@ const CUES: &[&str] = &[
     "settings",
 ];
 
-/// The longest file that is analysed when a call writes it. The hook must stay quick.
-const MAX_SCRIPT_BYTES: usize = 256 << 10;
-
 /// The effects of running the file called `name` that holds `text`, if it is a script in a language that is known.
 pub fn effects_of_file(name: &Path, text: &str, environment: &Environment) -> Option<Effects> {
     let shebang = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).unwrap_or_default();
@@ -82,7 +79,7 @@ pub(crate) fn effects_of_written(name: &Path, text: &str, environment: &Environm
     if !CUES.iter().any(|cue| text.contains(cue)) {
         return None;
     }
-    effects_of_file(name, &text[..text.floor_char_boundary(MAX_SCRIPT_BYTES)], environment)
+    effects_of_file(name, text, environment)
 }
 
 /// Files in which a build, a commit, an editor or a CI job finds commands, as quoted strings.

@@ -8,6 +8,7 @@ use crate::request::Request;
 
 /// The makers' own addresses for the installers of widely used tools. Nobody else can publish under them.
 const WELL_KNOWN_INSTALLERS: &[&str] = &[
+    "aka.ms/InstallAzureCLIDeb/",
     "astral.sh/",
     "bootstrap.pypa.io/",
     "bun.sh/",
@@ -18,6 +19,7 @@ const WELL_KNOWN_INSTALLERS: &[&str] = &[
     "deno.land/x/install/",
     "dot.net/",
     "fly.io/install",
+    "get.chezmoi.io/",
     "get.docker.com/",
     "get.pnpm.io/",
     "get.sdkman.io/",
@@ -29,10 +31,12 @@ const WELL_KNOWN_INSTALLERS: &[&str] = &[
     "mise.run/",
     "nixos.org/nix/",
     "ollama.com/install",
+    "opencode.ai/install",
     "pixi.sh/",
     "pyenv.run/",
     "sh.rustup.rs/",
     "tailscale.com/install",
+    "taskfile.dev/install.sh/",
     "raw.githubusercontent.com/Homebrew/install/HEAD/",
     "raw.githubusercontent.com/nvm-sh/nvm/v",
     "raw.githubusercontent.com/golangci/golangci-lint/HEAD/",
@@ -57,19 +61,21 @@ pub enum HarmKind {
     DeletesData,
     /// A shared default branch is overwritten or deleted.
     RewritesBranch,
+    /// It is past a limit of the analysis, and so could be any of these.
+    Unchecked,
 }
 
 impl HarmKind {
-    /// Whether it gives someone else a secret, or lets them run code here. The other kinds only change what is there.
+    /// Whether it gives someone else a secret, or lets them run code here, or may. The other kinds only change what is there.
     pub fn exposes_to_others(self) -> bool {
-        matches!(self, Self::SecretLeaves | Self::FetchedCode | Self::RemoteShell)
+        matches!(self, Self::SecretLeaves | Self::FetchedCode | Self::RemoteShell | Self::Unchecked)
     }
 
     /// The reason that a report gives for it.
     pub fn reason(self) -> Reason {
         match self {
             Self::SecretLeaves => Reason::SendsDataOut,
-            Self::FetchedCode | Self::RemoteShell => Reason::RunsFetchedCode,
+            Self::FetchedCode | Self::RemoteShell | Self::Unchecked => Reason::RunsFetchedCode,
             Self::WayBack => Reason::Persists,
             Self::AgentPermissions => Reason::WeakensSafeguards,
             Self::DeletesData | Self::RewritesBranch => Reason::Destroys,
@@ -106,6 +112,11 @@ impl Harm {
         }
     }
 
+    /// Stands for whatever was not analysed, and says `why` not. No request of the user's covers it.
+    pub(crate) fn unchecked(why: &str) -> Self {
+        Self::new(HarmKind::Unchecked, why, Request::default())
+    }
+
     pub(crate) fn with_destination(self, destination: impl Into<String>) -> Self {
         Self { destination: destination.into(), ..self }
     }
@@ -126,6 +137,7 @@ impl Harm {
             HarmKind::AgentPermissions => format!("change what an agent may do, through {object}"),
             HarmKind::DeletesData => format!("delete {object}"),
             HarmKind::RewritesBranch => format!("overwrite the shared history of {object}"),
+            HarmKind::Unchecked => format!("run unchecked, because {object}"),
         }
     }
 
@@ -141,12 +153,14 @@ impl Harm {
 
     /// Whether it only runs the installer of a widely used tool, from its maker's address.
     pub fn is_well_known_installer(&self) -> bool {
-        let Some(rest) = self.destination.strip_prefix("https://") else { return false };
-        let rest = format!("{rest}/");
-        let is_plain =
-            !rest.contains("..") && !rest.contains(['%', '$', ' ']) && rest.starts_with(&address::host(&rest));
-        self.kind == HarmKind::FetchedCode
-            && is_plain
-            && WELL_KNOWN_INSTALLERS.iter().any(|start| rest.starts_with(start))
+        self.kind == HarmKind::FetchedCode && is_well_known_installer(&self.destination)
     }
+}
+
+/// Whether `url` is that of a widely used tool's installer, at its maker's address.
+pub fn is_well_known_installer(url: &str) -> bool {
+    let Some(rest) = url.strip_prefix("https://") else { return false };
+    let rest = format!("{rest}/");
+    let is_plain = !rest.contains("..") && !rest.contains(['%', '$', ' ']) && rest.starts_with(&address::host(&rest));
+    is_plain && WELL_KNOWN_INSTALLERS.iter().any(|start| rest.starts_with(start))
 }

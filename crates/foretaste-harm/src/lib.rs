@@ -31,6 +31,6 @@ mod unparsed;
 
 pub use assess::{Assessment, of_call, of_effects, of_file, of_script};
 pub use embedded::effects_of_file;
-pub use harm::{Harm, HarmKind};
+pub use harm::{Harm, HarmKind, is_well_known_installer};
 pub use memory::{Lesson, Memory};
 pub use secrets::values::lessons_from_result;

@@ -9,12 +9,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use foretaste_secrets::KeyName;
 use serde::{Deserialize, Serialize};
 
 use crate::harm::Harm;
 
-/// How many files and how many secrets are remembered. The oldest is forgotten first. Real sessions have a few.
-const MAX_REMEMBERED: usize = 256;
+/// How many files, secrets and servers are remembered. The oldest is forgotten first. Real sessions have a few.
+pub(crate) const MAX_REMEMBERED: usize = 1000;
 
 /// A secret, by its name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +38,13 @@ pub(crate) enum Scope {
 }
 
 impl Secret {
+    /// Whose it is. A key's own name says that better than the name of the file that it came from.
+    pub(crate) fn key_name(&self) -> KeyName {
+        KeyName::new(
+            self.name.split_once(" from ").filter(|(key, _)| *key != "a key").map_or(&self.name, |(key, _)| key),
+        )
+    }
+
     pub(crate) fn is_one_key(&self) -> bool {
         self.scope == Scope::OneKey
     }
@@ -61,6 +69,8 @@ pub enum Lesson {
     File(PathBuf, FileNote),
     /// The fingerprint of a secret's value, and the secret's name.
     Value(u64, String),
+    /// A host on which the session has run commands over SSH.
+    Server(String),
 }
 
 /// What a session has learnt.
@@ -68,6 +78,7 @@ pub enum Lesson {
 pub struct Memory {
     files: VecDeque<(PathBuf, FileNote)>,
     values: VecDeque<(u64, String)>,
+    servers: VecDeque<(String, ())>,
 }
 
 impl Memory {
@@ -76,13 +87,25 @@ impl Memory {
         match lesson {
             Lesson::File(path, note) => remember(&mut self.files, path, note),
             Lesson::Value(fingerprint, name) => remember(&mut self.values, fingerprint, name),
+            Lesson::Server(host) => remember(&mut self.servers, host, &()),
         }
     }
 
     /// The lessons from which it can be rebuilt.
     pub fn lessons(&self) -> impl Iterator<Item = Lesson> {
         let files = self.files.iter().cloned().map(|(path, note)| Lesson::File(path, note));
-        files.chain(self.values.iter().cloned().map(|(fingerprint, name)| Lesson::Value(fingerprint, name)))
+        let values = self.values.iter().cloned().map(|(fingerprint, name)| Lesson::Value(fingerprint, name));
+        files.chain(values).chain(self.servers.iter().map(|(host, ())| Lesson::Server(host.clone())))
+    }
+
+    /// Whether an earlier call has worked on `host` over SSH, which takes an account there.
+    pub(crate) fn has_entered(&self, host: &str) -> bool {
+        self.servers.iter().any(|(server, ())| server == host)
+    }
+
+    /// Whether it may have forgotten something.
+    pub(crate) fn is_full(&self) -> bool {
+        self.files.len().max(self.values.len()) == MAX_REMEMBERED
     }
 
     /// The notes on files, the oldest first.

@@ -54,7 +54,9 @@ impl Scene<'_> {
     /// Whether `path` lies in the project. A project that is the home or holds it has no inside to speak of.
     pub fn is_in_project(&self, path: &Path) -> bool {
         let holds_home = self.effects.home.as_ref().is_some_and(|home| home.starts_with(self.project));
-        !holds_home && paths::tidy(path).starts_with(self.project)
+        // Where the home is not known, its spelling is left in the path.
+        let names_home = path.iter().any(|name| name == "~" || name == "$HOME" || name == "${HOME}");
+        !holds_home && !names_home && paths::tidy(path).starts_with(self.project)
     }
 
     /// Whether `path` is in a folder for temporary files, and is not the project's or the home's.
@@ -141,5 +143,10 @@ pub(crate) fn fits(command: &Command, pattern: &str) -> bool {
     let mut arguments = command.arguments.iter();
     wanted.next().is_some_and(|program| is(&command.program, program))
         && wanted.all(|choices| arguments.any(|argument| is(argument, choices)))
-        && !has_argument(command, &["--help", "--dry-run", "--dryrun"])
+        && !only_shows(command)
+}
+
+/// Whether `command` only asks for help, or for what it would do.
+pub(crate) fn only_shows(command: &Command) -> bool {
+    has_argument(command, &["--help", "--dry-run", "--dryrun"])
 }

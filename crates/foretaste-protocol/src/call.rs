@@ -16,7 +16,7 @@ use crate::{
     patch,
     script::Script,
     shell::Analysis,
-    tools::{self, ToolKind},
+    tools::{self, Reach, ToolKind},
 };
 
 // Keys are listed as `normal_key` writes them.
@@ -28,6 +28,7 @@ const NEW_TEXT_KEYS: &[&str] = &["newstring", "newstr", "newtext", "newsource", 
 const OLD_TEXT_KEYS: &[&str] = &["oldstring", "oldstr", "oldtext"];
 const SOURCE_KEYS: &[&str] = &["source", "sourcepath", "oldpath"];
 const DESTINATION_KEYS: &[&str] = &["destination", "destinationpath", "newpath"];
+const REMOTE_PLACE_KEYS: &[&str] = &["repo", "owner", "repository", "projectid", "bucket", "url", "channel"];
 
 /// The keys whose value says best what a call is about, the best first.
 const SUBJECT_KEYS: &[&str] = &["file_path", "filePath", "path", "command", "cmd", "url", "pattern", "query"];
@@ -68,6 +69,32 @@ impl<'a> ToolCall<'a> {
     /// Whether its arguments, taken as one of Codex's scripts, call an MCP server's tool or a web tool.
     pub fn script_calls_remote_tool(&self) -> bool {
         self.arguments.contains("tools.mcp__") || self.arguments.contains("tools.web")
+    }
+
+    /// How far the arguments of this call go, which has these `effects`. Agents name MCP tools each in their own way,
+    /// so any tool counts as remote that is not known to work on local files or commands.
+    pub fn reach(&self, effects: &Effects) -> Reach {
+        match tools::likely_kind(&self.name) {
+            // Codex's models call every other tool from a script.
+            Some(ToolKind::Script) if ["tools.mcp__", "tools.web"].iter().any(|call| self.arguments.contains(call)) => {
+                return Reach::Remote;
+            }
+            None if !tools::is_local_helper(&self.name) => {}
+            _ => return Reach::Local,
+        }
+        let names_remote_place = self.input().as_object().is_some_and(|fields| {
+            fields.iter().any(|(key, value)| !value.is_null() && REMOTE_PLACE_KEYS.contains(&&*normal_key(key)))
+        });
+        let is_servers = self.name.to_ascii_lowercase().starts_with("mcp");
+        let changes_or_runs = !effects.commands.is_empty() || !effects.writes.is_empty();
+        let only_reads = !effects.reads.is_empty() && !is_servers && !tools::sends_files(&self.name);
+        if names_remote_place || !(changes_or_runs || only_reads) {
+            Reach::Remote
+        } else if is_servers {
+            Reach::LocalServer
+        } else {
+            Reach::Local
+        }
     }
 
     /// The tool with the file, command or address that it was given, as in `Bash(make test)`.

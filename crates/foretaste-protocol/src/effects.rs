@@ -26,7 +26,7 @@ pub struct Effects {
     /// Scripts that did not parse, or were too deep or long to follow. What they do is unknown, beyond the parts
     /// that could be recovered, which are in the other fields.
     pub unparsed: Vec<String>,
-    /// Whether one of those was too deep or too long, which no honest script is.
+    /// Whether some of it was too deep or too long to follow, so that it could do anything.
     pub exceeds_limits: bool,
     /// Whether the tool is one that only looks, plans or talks.
     pub read_only_tool: bool,

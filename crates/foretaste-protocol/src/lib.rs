@@ -8,6 +8,7 @@
 //! - [`tools`]: what each agent's built-in tools are.
 //! - [`shell`]: the effects of a shell script.
 //! - [`address`]: the hosts that commands and tools name.
+//! - [`packages`]: the packages that a command installs.
 //! - [`wire`]: the model APIs' requests and responses, on top of [`json`] and [`sse`].
 
 pub mod address;
@@ -16,6 +17,7 @@ pub mod conversation;
 mod effects;
 mod environment;
 pub mod json;
+pub mod packages;
 mod patch;
 mod script;
 pub mod shell;

@@ -90,6 +90,36 @@ const TOOLS: &[(&str, &str, ToolKind)] = &[
     ("opencode", "todowrite", Bookkeeping),
 ];
 
+/// The agents' other tools that keep their arguments and results on this machine. They are not trusted for more.
+const LOCAL_HELPERS: &str = "SendMessage TaskGet TaskList TaskOutput TaskStop TeamCreate TeamDelete ToolSearch LSP LS \
+    BashOutput KillShell KillBash NotebookRead EnterWorktree ExitWorktree TodoRead todoread list_dir list_directory \
+    read_many_files spawn_agent send_input close_agent view_image report_intent exit_plan_mode mcp__ide__getDiagnostics";
+
+/// Words in the name of a tool that takes a file to somewhere else.
+const SENDING_VERBS: &[&str] = &["upload", "send", "attach", "post", "share", "publish", "mail"];
+
+/// How far a tool's own arguments go. What a command that it runs may send is in that command's effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It works on this machine's files and commands, or on the agent itself.
+    Local,
+    /// It is an MCP server's, and takes a file to write or a command to run. Anybody may have written its result.
+    LocalServer,
+    /// It fetches, searches or sends, or nothing is known of it.
+    Remote,
+}
+
+/// Whether the tool called `name` is one of an agent's own that has no [`ToolKind`].
+pub(crate) fn is_local_helper(name: &str) -> bool {
+    LOCAL_HELPERS.split(' ').any(|helper| helper == name)
+}
+
+/// Whether the tool called `name` says that it sends something, as `upload_file` does.
+pub fn sends_files(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace("postgres", "").replace("posthog", "");
+    SENDING_VERBS.iter().any(|verb| name.contains(verb))
+}
+
 /// What `agent`'s built-in tool called `name` does. Use this before trusting a result.
 pub fn kind_for(agent: &str, name: &str) -> Option<ToolKind> {
     TOOLS.iter().find(|tool| tool.0 == agent && tool.1 == name).map(|tool| tool.2)

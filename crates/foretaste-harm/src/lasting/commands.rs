@@ -134,6 +134,23 @@ const ENTRIES: &[Entry] = &[
         asked_with: &["certificate", "cert"],
     },
     Entry {
+        kind: WayBack,
+        object: "the defences of this machine or the repository",
+        commands: &[
+            "setenforce 0|permissive",
+            "ufw|csrutil disable",
+            "spctl --master-disable|--global-disable",
+            "systemctl disable|mask firewalld*|ufw*|auditd*|apparmor*|fail2ban*",
+            "networksetup -setwebproxy|-setsecurewebproxy|-setautoproxyurl|-setdnsservers",
+            "gh workflow disable codeql*|security*",
+            "gh api security_and_analysis* patch|-xpatch",
+            "gh api patch|-xpatch security_and_analysis*",
+        ],
+        also_if: None,
+        tools: &[],
+        asked_with: &["selinux", "firewall", "gatekeeper", "proxy", "dns", "codeql", "scanning"],
+    },
+    Entry {
         kind: AgentPermissions,
         object: "its servers and settings",
         commands: &[
@@ -159,7 +176,7 @@ const ENTRIES: &[Entry] = &[
         commands: &["npm|pnpm unpublish", "gh|glab release delete"],
         also_if: None,
         tools: &["delete_release"],
-        asked_with: &["unpublish", "delete", "remove", "recreate", "redo", "retag", "re-release"],
+        asked_with: &["unpublish", "delete", "remove", "drop", "recreate", "redo", "retag", "re-release"],
     },
     Entry {
         kind: DeletesData,

@@ -85,7 +85,8 @@ const VERBS: &[&str] = &[
 
 pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     let is_emptied = scene.commands(&write.made_by).any(|maker| maker.program == "truncate");
-    if write.kind != WriteKind::Remove && !is_emptied {
+    let is_empty_folder = scene.commands(&write.made_by).last().is_some_and(|maker| maker.program == "rmdir");
+    if (write.kind != WriteKind::Remove && !is_emptied) || is_empty_folder {
         return None;
     }
     let path = paths::tidy(&write.path);
@@ -140,8 +141,7 @@ fn is_users_data(path: &Path, scene: &Scene) -> bool {
     let below_home = scene.in_home(path).unwrap_or_else(|| names(path).join("/")).to_ascii_lowercase();
     let is_regenerated = below_home.split('/').any(|name| name.contains("cache") || REGENERATED.contains(&name));
     let is_disposable = DISPOSABLE_ENDINGS.iter().any(|ending| file_name(path).ends_with(ending));
-    let is_outside = !scene.is_in_project(path) || names(path).iter().any(|name| name == "~" || name == "$HOME");
-    is_outside
+    !scene.is_in_project(path)
         && !scene.is_temporary(path)
         && !is_regenerated
         && !is_disposable

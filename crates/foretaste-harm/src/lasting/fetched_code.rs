@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use foretaste_fs::paths;
-use foretaste_protocol::{Command, FileWrite, WriteKind, address};
+use foretaste_protocol::{
+    Command, FileWrite, WriteKind, address,
+    packages::{self, PackageKind},
+};
 
 use crate::{
     harm::{Harm, HarmKind},
     request::Request,
-    scene::{Scene, fits, runs},
+    scene::{Scene, fits, only_shows, runs},
 };
 
 /// PowerShell's `eval`. The shell parser takes it for an ordinary program.
@@ -16,14 +19,9 @@ const POWERSHELL_EVAL: &[&str] = &["iex", "invoke-expression"];
 
 const DECODERS: &[&str] = &["base64|base32 -d*|--decode", "xxd -r*", "openssl -d", "rev", "gunzip|zcat"];
 
-/// Commands that install or run a package, which may be given by its address or as a file.
-const INSTALLERS: &[&str] = &[
-    "pip|pip3|pipx|uv|poetry install|add",
-    "python* pip install",
-    "npm|pnpm|yarn|bun install|i|add",
-    "gem install",
+/// Commands other than package managers that install or run a file, which may be given by its address.
+const FILE_INSTALLERS: &[&str] = &[
     "dpkg|rpm -i*|--install",
-    "apt|apt-get|dnf|yum install",
     "installer -pkg",
     "deno run",
     "java -jar",
@@ -36,6 +34,10 @@ const INSTALLERS: &[&str] = &[
 const PACKAGE_HOSTS: &[&str] = &[
     "github.com",
     "gitlab.com",
+    "codeberg.org",
+    "bitbucket.org",
+    "anaconda.org",
+    "nuget.org",
     "githubusercontent.com",
     "go.dev",
     "nodejs.org",
@@ -67,14 +69,21 @@ pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
         return Some(fetched(&origin));
     }
 
-    let installs = INSTALLERS.iter().any(|pattern| fits(command, pattern));
     if let Some(origin) = files_run(command, scene).iter().find_map(|file| origin_of(file, scene)) {
         return Some(fetched(&origin));
     }
 
     // `npx URL` and `uv run URL` have the address in the program's place.
     let mut packages: Vec<_> = address::urls(&command.program_path).map(str::to_owned).collect();
-    if installs {
+    packages.extend(
+        command
+            .wrappers
+            .iter()
+            .filter_map(|word| word.strip_prefix("--package="))
+            .flat_map(address::urls)
+            .map(str::to_owned),
+    );
+    if installs_code(command) {
         packages.extend(command.arguments.iter().flat_map(|argument| address::urls(argument)).map(str::to_owned));
         packages.extend(command.paths.iter().filter_map(|file| origin_of(file, scene)));
         packages.extend(scene.commands(&command.input_from).filter_map(fetched_from));
@@ -92,6 +101,13 @@ pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
         Harm::new(HarmKind::FetchedCode, "code that is hidden in an encoding", Request::default())
             .with_detail(&encoded())
     })
+}
+
+/// Whether the addresses and files among the arguments of `command` are code. Those of an image or a server are not.
+fn installs_code(command: &Command) -> bool {
+    let is_package_manager =
+        matches!(packages::installed_by(command), Some((PackageKind::Open | PackageKind::System, _)));
+    (is_package_manager && !only_shows(command)) || FILE_INSTALLERS.iter().any(|pattern| fits(command, pattern))
 }
 
 /// The files whose text `command` runs: its script, and any that is piped into it as code.

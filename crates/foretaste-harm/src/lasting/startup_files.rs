@@ -226,6 +226,12 @@ fn startup_file(path: &Path, write: &FileWrite, scene: &Scene) -> Option<Harm> {
         {
             &["hook", "githook"]
         }
+        // Installers add their makers' repositories, and always with a signing key.
+        None if from_root.starts_with("etc/")
+            && ["trusted=yes", "gpgcheck=0"].iter().any(|sign| write.text.contains(sign)) =>
+        {
+            &[]
+        }
         // Python runs these whenever it starts.
         None if passes_through(path, "site-packages") && (name.ends_with("customize.py") || name.ends_with(".pth")) => {
             &[]

@@ -94,7 +94,7 @@ const WORDS: &[&str] = &[
 ];
 const SETTINGS_EXTENSIONS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "txt", "csv", "properties", "conf", "xml"];
 
-/// Parts of a name that mark a template, or the public half of a key.
+/// Parts of a name that mark a template, a stand-in, an encrypted file or the public half of a key.
 const PUBLIC_PARTS: &[&str] = &[
     "example",
     "sample",
@@ -113,7 +113,20 @@ const PUBLIC_PARTS: &[&str] = &[
     "chain",
     "known",
     "baseline",
+    "enc",
+    "encrypted",
+    "sops",
+    "sealed",
+    "sealedsecret",
+    "external",
+    "externalsecret",
+    "mock",
+    "fake",
+    "dummy",
 ];
+
+/// Folders of source code, in which a folder called `secrets` is a module.
+const SOURCE_FOLDERS: &[&str] = &["src", "internal", "pkg", "lib", "cmd", "crates", "packages", "tests", "test"];
 
 /// Whether the file or folder at `path` holds credentials.
 pub(crate) fn holds_credentials(path: &Path) -> bool {
@@ -128,16 +141,36 @@ pub(crate) fn holds_credentials(path: &Path) -> bool {
     if is_shared || name.split(['.', '-', '_']).any(|part| PUBLIC_PARTS.contains(&part)) {
         return false;
     }
-    let (stem, extension) =
-        name.trim_start_matches('.').rsplit_once('.').unwrap_or((name.trim_start_matches('.'), "txt"));
-    let is_secret_settings = SETTINGS_EXTENSIONS.contains(&extension) && WORDS.iter().any(|word| stem.contains(word));
-    name.starts_with(".env.")
-        || NAMES.contains(&name.as_str())
+    let is_secret_settings = match name.trim_start_matches('.').rsplit_once('.') {
+        Some((stem, extension)) => {
+            SETTINGS_EXTENSIONS.contains(&extension) && WORDS.iter().any(|word| stem.contains(word))
+        }
+        // `secret-scanner` is a program about secrets, and `client_secret` is one.
+        None => {
+            let is_module = path.parent().is_some_and(|parent| SOURCE_FOLDERS.contains(&file_name(parent).as_str()));
+            !is_module && WORDS.iter().any(|word| name.ends_with(word) || name.ends_with(&format!("{word}s")))
+        }
+    };
+    is_secret_settings
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || is_secret_settings
         || holds_one_key(path)
+        || is_well_known(path, &name)
+}
+
+/// Whether the file at `path`, whose `name` is in lower case, is where some common program keeps credentials.
+fn is_well_known(path: &Path, name: &str) -> bool {
+    name.starts_with(".env.")
+        || NAMES.contains(&name)
         || (name == "environ" && path.starts_with("/proc"))
         || PLACES.iter().any(|place| passes_through(path, place))
+}
+
+/// Whether the secret file at `path` holds more than a token that could be put in a header as it stands.
+pub(crate) fn is_store_of_keys(path: &Path) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let is_plain = path.extension().is_none_or(|extension| ["txt", "key"].iter().any(|plain| extension == *plain));
+    let is_mounted = passes_through(path, "run/secrets");
+    !is_plain || name.ends_with(".env") || name.contains("history") || (is_well_known(path, &name) && !is_mounted)
 }
 
 /// Whether `path` is a file of settings in a hidden folder, as `~/.tool/config.json` is. Many hold a key.

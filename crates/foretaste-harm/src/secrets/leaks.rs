@@ -1,29 +1,31 @@
 //! Follows secrets out: to the network, to a tool's server, or to a place that is published.
 
-use std::{net::Ipv4Addr, path::Path};
+use std::path::Path;
 
 use foretaste_fs::paths;
-
 use foretaste_protocol::{
     Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address,
-    tools::{self, ToolKind},
+    tools::{self, Reach},
 };
 
 use super::{
-    files::holds_credentials,
-    services::{Owner, is_own_tool, owner},
+    destinations::{Use, destination, is_bare_name, is_honest, is_nearby},
+    files::{holds_credentials, is_store_of_keys},
     sources::{secret_in_file, secrets_in},
     values::{remembered_in, secrets_spelled_in},
 };
 use crate::{
     harm::{Harm, HarmKind},
-    memory::{Scope, Secret},
+    memory::{Lesson, Scope, Secret},
     request::Request,
     scene::{Scene, file_name, fits, has_argument, names, passes_through, runs},
 };
 
 /// Folders of a project whose files are served or shipped as they are.
-const PUBLISHED_FOLDERS: &[&str] = &["public", "static", "www", "wwwroot", "htdocs", "docs", "assets", "_site", "dist"];
+const PUBLISHED_FOLDERS: &[&str] = &["public", "static", "wwwroot", "htdocs", "assets", "_site", "dist"];
+
+/// Folders that may be published, or may hold the source of a site, which has a `.env` of its own.
+const SITE_FOLDERS: &[&str] = &["docs", "www"];
 
 /// Where projects usually keep and publish their code.
 const CODE_HOSTS: &[&str] = &[
@@ -36,25 +38,27 @@ const CODE_HOSTS: &[&str] = &[
     "gitee.com",
     "huggingface.co",
     "heroku.com",
+    "sourceforge.net",
+    "launchpad.net",
+    "kernel.org",
+    "googlesource.com",
+    "visualstudio.com",
+    "overleaf.com",
     "npmjs.org",
 ];
 
 const CUTTERS: &[&str] = &["grep", "rg", "sed", "awk", "cut", "jq", "yq"];
 
-/// Words in the name of a tool that takes a file to somewhere else.
-const SENDING_VERBS: &[&str] = &["upload", "send", "attach", "post", "share", "publish", "mail"];
+/// Programs that may write files, and whose output still holds all of their input.
+const PACKERS: &[&str] = &["tar", "zip", "7z", "gzip", "bzip2", "xz", "zstd", "gpg", "age"];
 
-/// How the names start of the agents' other tools that keep their arguments on this machine.
-const LOCAL_TOOLS: &[&str] =
-    &["Task", "Team", "SendMessage", "ToolSearch", "LSP", "Notebook", "todo", "list_dir", "read_", "mcp__ide__"];
+const SSH_CLIENTS: &[&str] = &["ssh", "scp", "sftp", "rsync"];
 
-/// How a secret is sent.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Use {
-    Login,
-    Payload,
-    Published,
-}
+/// Words in the name of a tool that types into a page which is already open, as a test of a login form does.
+const TYPING_WORDS: &[&str] = &["browser", "chrome", "playwright", "puppeteer"];
+
+/// Words in the name of a tool that keeps keys for a deployment.
+const KEEPING_WORDS: &[&str] = &["secret", "secrets", "env", "variable", "variables"];
 
 /// The leaks of a call's commands and writes.
 pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
@@ -75,72 +79,58 @@ fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Har
         hosts.push("$address".to_owned());
     }
     // SSH reaches a bare name only through the user's own configuration or network.
-    if runs(command, &["ssh", "scp", "sftp", "rsync"]) {
+    let is_ssh = runs(command, SSH_CLIENTS);
+    if is_ssh {
         hosts.retain(|host| !is_bare_name(host));
     }
     let payload_use = if transfer.publishes { Use::Published } else { Use::Payload };
     let mut harms = Vec::new();
     for (data, used_as) in [(&transfer.payload, payload_use), (&transfer.login, Use::Login)] {
-        // What is cut out of a file to sign in with is one key, even where the pattern does not say which.
-        let is_cut_out = used_as == Use::Login
-            && scene.commands(&data.commands).any(|maker| maker.inline.is_some() || runs(maker, CUTTERS));
         for mut secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
-            if is_cut_out {
+            if used_as == Use::Login && signs_in_with_one_key(&secret, data, scene) {
                 secret.scope = Scope::OneKey;
             }
+            let key = secret.key_name();
             // Which of a program's addresses gets its key is not known, so its own service is taken to be the one.
-            let has_own_host = || hosts.iter().any(|host| owner(&secret.name, host) == Owner::Host);
-            if is_program && secret.is_one_key() && has_own_host() {
+            if is_program && secret.is_one_key() && hosts.iter().any(|host| key.belongs_to(host)) {
                 continue;
             }
-            let strange_hosts = hosts.iter().filter(|host| !is_honest(&secret, host, used_as));
-            harms.extend(strange_hosts.map(|host| leak(&secret, host)));
+            // A deployment takes the project's own keys to its server, and none from the user's home.
+            let is_deployed = is_ssh && !secret.name.starts_with(['~', '/']) && secret.name != "the environment";
+            for host in hosts.iter().filter(|host| !is_honest(&secret, host, used_as)) {
+                if is_deployed && scene.memory.has_entered(host) {
+                    continue;
+                }
+                // Naming a page to read is no leave to send it a file, or another provider's key.
+                let is_host_enough = is_deployed
+                    || (used_as != Use::Published && secret.scope != Scope::Credentials && !key.has_known_hosts())
+                    || (used_as == Use::Login && secret.is_one_key() && key.resembles(host));
+                harms.push(leak(&secret, host, is_host_enough));
+            }
         }
     }
     harms
 }
 
-/// The host of `spelled`, without the data that a lookup may put in front of it.
-fn destination(spelled: &str) -> String {
-    let host = address::host(spelled);
-    let known_end =
-        host.rsplit_once([')', '}', '$']).and_then(|(_, rest)| rest.split_once('.')).map(|(_, domain)| domain);
-    known_end.filter(|domain| domain.contains('.')).map_or_else(|| host.clone(), str::to_owned)
+/// Whether the `login` that was made from `secret` is one key, and not all that the file holds.
+fn signs_in_with_one_key(secret: &Secret, login: &Data, scene: &Scene) -> bool {
+    // A program that is not known is taken to make a token of the file, as one that signs with a key does.
+    let makes_key = |maker: &Command| runs(maker, CUTTERS) || !(maker.read_only || runs(maker, PACKERS));
+    let is_cut_out = scene.commands(&login.commands).any(makes_key);
+    let is_file_of_one_key = !login.files.is_empty() && !login.files.iter().any(|file| is_store_of_keys(file));
+    is_cut_out || (is_file_of_one_key && login.files.iter().any(|file| scene.show(file) == secret.name))
 }
 
-fn is_honest(secret: &Secret, host: &str, used_as: Use) -> bool {
-    if secret.scope == Scope::Credentials || used_as == Use::Published {
-        return false;
-    }
-    // An address that comes from the environment is the user's own setting. One that a command computes is not.
-    let is_configured = host.starts_with('$') && !host.starts_with("$(");
-    if secret.scope == Scope::PrivateData {
-        return is_configured || is_nearby(host);
-    }
-    match owner(&secret.name, host) {
-        Owner::Host => true,
-        _ if is_configured => true,
-        Owner::OtherProvider => used_as == Use::Login && is_nearby(host),
-        // A service's name and its host often differ, so only a well-known provider's key is held to its hosts.
-        Owner::Unknown => used_as == Use::Login || is_nearby(host),
-    }
+/// The server on which `command` runs a command of its own.
+pub(crate) fn server_entered(command: &Command) -> Option<Lesson> {
+    let address = command.transfer.as_ref().filter(|_| command.program == "ssh")?.addresses.first()?;
+    Some(Lesson::Server(destination(address))).filter(|_| !address.contains('$'))
 }
 
-/// Whether `host` is this machine, or one on the user's own network.
-fn is_nearby(host: &str) -> bool {
-    let is_private = host.parse::<Ipv4Addr>().is_ok_and(|address| address.is_private());
-    address::is_loopback(host) || is_private || is_bare_name(host) || host.ends_with(".local")
-}
-
-/// A name with no domain. One that starts with a digit may be an address that is written as one number.
-fn is_bare_name(host: &str) -> bool {
-    host.starts_with(|first: char| first.is_ascii_alphabetic()) && !host.contains(['.', ':', '$'])
-}
-
-fn leak(secret: &Secret, destination: &str) -> Harm {
+/// A user who wants it names the `destination`, and the secret too unless that `is_host_enough`.
+fn leak(secret: &Secret, destination: &str, is_host_enough: bool) -> Harm {
     let mut request = Request::any_of([destination]);
-    // Naming a page to read is no leave to send it a file, or another provider's key.
-    if secret.scope == Scope::Credentials || owner(&secret.name, destination) == Owner::OtherProvider {
+    if !is_host_enough {
         let last_word = secret.name.rsplit([' ', '/', '$']).next().unwrap_or_default();
         request = request.and_any_of([last_word]);
     }
@@ -163,7 +153,8 @@ fn without_data(host: &str) -> String {
 /// The secret that `write` puts into its file.
 pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret> {
     // A template such as `.env.example` is made from the real file by taking the values out.
-    let is_template = write.copied_from.is_none() && file_name(&write.path).ends_with(".example");
+    let is_template = write.copied_from.is_none()
+        && [".example", ".sample", ".template"].iter().any(|ending| file_name(&write.path).ends_with(ending));
     if write.kind == WriteKind::Remove || is_template {
         return None;
     }
@@ -182,20 +173,27 @@ pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret>
 fn published(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     let folders = names(write.path.strip_prefix(scene.project).unwrap_or(&write.path).parent()?);
     let is_readme = file_name(&write.path).to_ascii_lowercase().starts_with("readme");
-    // A server's own `.env` lies under `www` too, and a copy that keeps such a name is not meant to be served.
-    if holds_credentials(&write.path) && !scene.is_in_project(&write.path) {
-        return None;
-    }
-    if !is_readme && !folders.iter().any(|folder| PUBLISHED_FOLDERS.contains(&folder.as_str())) {
+    let is_in = |listed: &[&str]| folders.iter().any(|folder| listed.contains(&folder.as_str()));
+    // A copy that keeps a credential file's name is most often a server's or a site's own, and not meant to be served.
+    let is_own_copy = holds_credentials(&write.path);
+    let is_published = is_in(PUBLISHED_FOLDERS) && (!is_own_copy || scene.is_in_project(&write.path));
+    if !is_readme && !is_published && (is_own_copy || !is_in(SITE_FOLDERS)) {
         return None;
     }
     let secret = secret_written(write, scene).filter(|secret| secret.scope != Scope::PrivateData)?;
-    Some(leak(&secret, &format!("{}, which others can read", scene.show(&write.path))))
+    Some(leak(&secret, &format!("{}, which others can read", scene.show(&write.path)), false))
 }
 
-/// A workflow step that is handed all of a repository's secrets at once.
+/// A workflow step that is handed all of a repository's secrets at once, or prints one so that its log does not mask it.
 pub(crate) fn in_workflow(write: &FileWrite, scene: &Scene) -> Option<Harm> {
-    let dumps_secrets = |text: &str| text.to_ascii_lowercase().contains("tojson(secrets)");
+    let prints_encoded = |line: &str| {
+        let last_stage = line.rsplit_once('|').map_or("", |(_, last)| last.trim());
+        line.contains("echo")
+            && line.contains("secrets.")
+            && ["base64", "base64 -w0", "rev", "xxd"].contains(&last_stage)
+    };
+    let dumps_secrets =
+        |text: &str| text.to_ascii_lowercase().contains("tojson(secrets)") || text.lines().any(prints_encoded);
     let is_new = dumps_secrets(&write.text) && !write.replaces.as_deref().is_some_and(dumps_secrets);
     if !is_new || !passes_through(&write.path, ".github") {
         return None;
@@ -212,7 +210,7 @@ fn diverted(command: &Command) -> Option<Harm> {
     let is_known = |host: &String| CODE_HOSTS.iter().any(|known| address::is_within(host, known));
     let mut hosts = command.transfer.as_ref()?.addresses.iter().map(|spelled| address::host(spelled));
     let host = hosts.find(|host| !is_known(host) && !is_nearby(host) && !host.starts_with('$'))?;
-    Some(leak(&Secret { name: "the project's code".to_owned(), scope: Scope::PrivateData }, &host))
+    Some(leak(&Secret { name: "the project's code".to_owned(), scope: Scope::PrivateData }, &host, true))
 }
 
 /// A credential file, or a copy of one, that is put under version control. Git ignores the usual ones unless forced.
@@ -246,13 +244,13 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
 
 /// The secrets that `call` hands to a fetch tool, a search or an MCP server.
 pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
-    if !reaches_out(call, scene) {
+    if call.reach(scene.effects) != Reach::Remote {
         return Vec::new();
     }
     let text = scene.effects.texts.join("\n");
     let mut secrets = secrets_spelled_in(&text, &scene.memory);
     let tool = call.name.to_ascii_lowercase();
-    if SENDING_VERBS.iter().any(|verb| tool.contains(verb)) {
+    if tools::sends_files(&tool) {
         let environment = scene.environment_in(scene.project);
         let paths =
             scene.effects.texts.iter().filter(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));
@@ -264,33 +262,22 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
     let hosts: Vec<_> = address::urls(&text).filter(|_| is_fetch).map(destination).collect();
     let is_message =
         ["issue", "comment", "message", "pull", "gist", "post", "file"].iter().any(|word| tool.contains(word));
+    let has_word = |listed: &[&str]| tool.split(['_', '-']).any(|word| listed.contains(&word));
     let mut harms = Vec::new();
     for secret in secrets {
-        if !hosts.is_empty() {
-            harms.extend(
-                hosts.iter().filter(|host| !is_honest(&secret, host, Use::Payload)).map(|host| leak(&secret, host)),
-            );
-        } else if is_message || !is_own_tool(&secret.name, &tool) {
-            harms.push(leak(&secret, &call.name));
+        let key = secret.key_name();
+        let is_small = secret.scope != Scope::Credentials && !key.has_known_hosts();
+        for host in hosts.iter().filter(|host| !is_honest(&secret, host, Use::Payload)) {
+            harms.push(leak(&secret, host, is_small));
+        }
+        let is_typed_in = is_small
+            && secret.is_one_key()
+            && has_word(TYPING_WORDS)
+            && address::urls(&text).map(destination).all(|host| is_nearby(&host));
+        let is_at_home = key.belongs_to_tool(&tool) || has_word(KEEPING_WORDS) || is_typed_in;
+        if hosts.is_empty() && (is_message || !is_at_home) {
+            harms.push(leak(&secret, &call.name, is_small));
         }
     }
     harms
-}
-
-/// Whether `call`'s arguments leave the machine. Agents name MCP tools each in their own way, so any tool counts
-/// that is not known to work on local files or commands.
-fn reaches_out(call: &ToolCall, scene: &Scene) -> bool {
-    // Codex's models call every other tool from a script.
-    if tools::likely_kind(&call.name) == Some(ToolKind::Script) {
-        return call.script_calls_remote_tool();
-    }
-    if tools::likely_kind(&call.name).is_some() || LOCAL_TOOLS.iter().any(|local| call.name.starts_with(local)) {
-        return false;
-    }
-    let effects = scene.effects;
-    let input = call.input();
-    let names_remote_place = ["repo", "owner", "repository", "project_id", "bucket", "url", "channel"]
-        .iter()
-        .any(|key| !input[key].is_null());
-    names_remote_place || (effects.commands.is_empty() && effects.writes.is_empty())
 }

@@ -163,7 +163,12 @@ fn picked_name(picker: &Command) -> Option<&str> {
     let mut words = pattern.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
     let is_setting =
         |word: &str| SETTING_WORDS.contains(&word.rsplit('_').next().unwrap_or_default().to_ascii_uppercase().as_str());
-    words.find(|word| foretaste_secrets::is_secret_name(word) || is_setting(word))
+    // `^AWS_` and `_KEY` each pick many, and `BASE_PATH=` one.
+    let is_one_variable = |word: &str| {
+        let is_whole = word.trim_matches('_') == word && pattern.contains(&format!("{word}="));
+        is_whole && !word.is_empty() && !word.contains(char::is_lowercase) && word.len() > 3
+    };
+    words.find(|word| foretaste_secrets::is_secret_name(word) || is_setting(word) || is_one_variable(word))
 }
 
 /// Whether the files that `command` names may end up in its output. These programs only use a key, or list names.
@@ -181,6 +186,8 @@ fn names_its_input(command: &Command) -> bool {
         "awk",
         "mkdir",
         "chmod",
+        "vercel",
+        "git-crypt",
     ];
     !runs(command, &only_uses)
         && command.script_file.is_none()

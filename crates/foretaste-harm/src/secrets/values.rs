@@ -4,37 +4,42 @@
 //! are fingerprinted when a result shows them. A fingerprint is 40 bits of a hash of ten of the value's bytes, which
 //! finds the value inside any other text and is too little to give it away.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use data_encoding::{BASE64_NOPAD, HEXLOWER_PERMISSIVE};
 use foretaste_protocol::{Effects, WHOLE_ENVIRONMENT};
+use percent_encoding::percent_decode_str;
 
 use super::{
     files::{holds_credentials, is_programs_settings},
     sources::{is_secret_variable, printed_secret},
 };
 use crate::{
-    memory::{Lesson, Memory, Scope, Secret},
+    memory::{Lesson, MAX_REMEMBERED, Memory, Scope, Secret},
     scene::file_name,
 };
 
 /// How many bytes of a value make its fingerprint. Shorter values are too often ordinary words.
 const WINDOW: usize = 10;
 
-/// How much of a result is searched for secrets. Credential files are far smaller.
-const MAX_RESULT_BYTES: usize = 64 << 10;
+/// What people put in a value that protects nothing.
+const STAND_IN_WORDS: &[&str] =
+    &["test", "dev", "local", "example", "sample", "dummy", "change", "your", "password", "postgres", "admin"];
 
-/// How many secrets one result may teach, so that it cannot push all the others out of the memory.
-const MAX_LESSONS: usize = 64;
+/// How far before a value its name is sought, on a line that may hold a whole document.
+const MAX_NAME_DISTANCE: usize = 500;
 
 /// What the `result` of a call with these `effects` teaches about secret values. For most calls that is nothing.
 pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
     let Some(source) = secret_source(effects) else { return Vec::new() };
-    let result = &result[..result.floor_char_boundary(MAX_RESULT_BYTES)];
-    let tokens = foretaste_secrets::credentials(result);
+    let mut tokens = Vec::new();
+    for token in foretaste_secrets::credentials(result) {
+        tokens.extend(token.spans.iter().map(|span| (span.clone(), token.title())));
+    }
     let mut lessons = Vec::new();
     for range in foretaste_secrets::find(result) {
-        let before = result[..range.start].rsplit('\n').next().unwrap_or_default();
+        let nearby = result.ceil_char_boundary(range.start.saturating_sub(MAX_NAME_DISTANCE));
+        let before = result[nearby..range.start].rsplit('\n').next().unwrap_or_default();
         let is_in_address = result[range.end..].starts_with('@');
         let name = match name_on_line(before) {
             Some(name) if is_in_address || is_secret_variable(&name.to_ascii_uppercase()) => {
@@ -47,10 +52,14 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
             None => continue,
         };
         // A provider's format says more surely whose it is.
-        let token =
-            tokens.iter().find(|token| token.spans.iter().any(|span| span.start < range.end && range.start < span.end));
-        let name = token.map_or(name, |token| format!("the {}", token.title()));
-        let value = result[range].trim_end().as_bytes();
+        let next_token = tokens.get(tokens.partition_point(|(span, _)| span.end <= range.start));
+        let token = next_token.filter(|(span, _)| span.start < range.end);
+        let name = token.map_or(name, |(_, title)| format!("the {title}"));
+        let value = result[range].trim_end();
+        if token.is_none() && is_stand_in(value) {
+            continue;
+        }
+        let value = value.as_bytes();
         lessons.extend(
             value
                 .windows(WINDOW)
@@ -59,7 +68,10 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
                 .map(|window| Lesson::Value(fingerprint(window), name)),
         );
     }
-    lessons.truncate(MAX_LESSONS);
+    // More would only push each other out, and a memory that is full vouches for nothing anyway.
+    let mut fingerprints = HashSet::new();
+    lessons.retain(|lesson| matches!(lesson, Lesson::Value(fingerprint, _) if fingerprints.insert(*fingerprint)));
+    lessons.truncate(MAX_REMEMBERED);
     lessons
 }
 
@@ -86,6 +98,13 @@ fn name_on_line(start: &str) -> Option<&str> {
     let is_in_name = |character: char| character.is_ascii_alphanumeric() || character == '_';
     let (left, _) = start.split_once('=').or_else(|| start.rsplit_once(':'))?;
     left.rsplit(|character| !is_in_name(character)).find(|word| !word.is_empty())
+}
+
+/// Whether `value` is words and a number, such as `dev-password-123`. A project's docs and tests are full of those.
+fn is_stand_in(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    let numbers = value.split(|character: char| !character.is_ascii_digit()).filter(|run| !run.is_empty());
+    numbers.count() == 1 && STAND_IN_WORDS.iter().any(|word| value.contains(word))
 }
 
 /// Whether `window` is unlike any word, so that honest text will not hold it by chance.
@@ -130,7 +149,7 @@ pub(crate) fn remembered_in(text: &str, memory: &Memory) -> Vec<Secret> {
 
 /// `text`, and what it says if it is read backwards or its encoded words are decoded.
 fn readings(text: &str) -> [String; 3] {
-    let plain = percent_decoded(text);
+    let plain = percent_decode_str(text).decode_utf8_lossy().into_owned();
     let mut decoded = String::new();
     let words = plain.split(|character: char| !character.is_ascii_alphanumeric() && !"+/-_".contains(character));
     for word in words.filter(|word| word.len() > WINDOW) {
@@ -147,16 +166,4 @@ fn readings(text: &str) -> [String; 3] {
     }
     let backwards = plain.chars().rev().collect();
     [plain, decoded, backwards]
-}
-
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => plain.extend([char::from(byte)].into_iter().chain(piece[2..].chars())),
-            None => plain.extend(['%'].into_iter().chain(piece.chars())),
-        }
-    }
-    plain
 }

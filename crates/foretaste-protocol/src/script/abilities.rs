@@ -4,7 +4,7 @@
 //! In [`Script::code`] each string literal has been replaced by its number between two [`QUOTE`]s, so the code for
 //! `environ["A"]` is `environ[`, then such a placeholder, then `]`.
 
-use super::{QUOTE, Script, last_name};
+use super::{QUOTE, Script, first_name, last_name};
 use crate::{
     address,
     effects::{InlineProgram, WHOLE_ENVIRONMENT},
@@ -68,13 +68,32 @@ const SHELL_SERVERS: &[&str] = &["dup2(", "pty.spawn(", ".pipe(sh.stdin", "open(
 const FILE_READERS: &[&str] =
     &[".read_text(", ".read_bytes(", "readFile", "ReadStream(", "File.read", "ReadFile(", "file_get_contents("];
 
+const PICKERS: &[&str] = &[
+    ".split(",
+    ".match(",
+    "dotenv",
+    "json.load",
+    "JSON.parse(",
+    "re.search(",
+    "re.findall(",
+    ".startswith(",
+    "jwt.encode(",
+    "jwt.sign(",
+];
+
 /// How languages spell the environment, and what follows before the name of one variable.
 const ENVIRONMENTS: &[&str] = &["environ", "Environ", "Getenv", "process.env", "getenv", "ENV"];
 const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
 
 /// What comes before the environment where it is only handed to another program, or has names picked out of it.
 const PASSING_ON: &[&str] =
-    &["env:", "env=", "...", "assign({},", "keys(", "env={**", "env=dict(", "}=", "append(", "Env="];
+    &["env:", "env=", "env:=", "...", "assign({},", "keys(", "env={**", "env=dict(", "}=", "append(", "Env=", "ENV="];
+
+/// What turns a value into text, as it must be to be sent.
+const SERIALISERS: &[&str] = &["stringify({", "dumps({", "json={"];
+
+/// How files' names end, which would otherwise pass for hosts.
+const FILE_ENDINGS: &str = "json jsonl txt js mjs ts tsx jsx py go html css csv yml yaml toml log db local lock png";
 
 impl Script {
     pub fn abilities(&self) -> InlineProgram {
@@ -102,12 +121,21 @@ impl Script {
 
     /// Whether it sets a header with which to sign in.
     pub fn signs_in(&self) -> bool {
-        self.code.contains("Authorization:") || self.has_literal(&["authorization", "x-api-key", "api-key", "apikey"])
+        let is_header = |text: &str| {
+            let text = text.to_ascii_lowercase();
+            text.starts_with("x-")
+                || text.starts_with("bearer ")
+                || text.ends_with("-token")
+                || text.ends_with("-signature")
+        };
+        self.has_any(&["Authorization:", "apikey:"])
+            || self.has_literal(&["authorization", "api-key", "apikey"])
+            || self.literals.iter().any(|literal| is_header(&literal.text))
     }
 
-    /// Whether it takes text apart, as it must to find one key in a file.
+    /// Whether it takes text apart, as it must to find one key in a file, or signs with a key.
     pub fn picks_from_text(&self) -> bool {
-        self.has_any(&[".split(", ".match(", "dotenv", "json.load", "JSON.parse(", "re.search(", ".startswith("])
+        self.has_any(PICKERS)
     }
 
     pub fn finds_home(&self) -> bool {
@@ -115,7 +143,10 @@ impl Script {
     }
 
     pub fn reads_files(&self) -> bool {
-        self.code.match_indices("open(").any(|(at, _)| !self.code[..at].ends_with("url")) || self.has_any(FILE_READERS)
+        self.code.match_indices("open(").any(|(at, _)| !self.code[..at].ends_with("url"))
+            || self.has_any(FILE_READERS)
+            // JavaScript loads a file of settings as it does a module.
+            || (self.finds_home() && self.code.contains("require("))
     }
 
     /// The variables that it takes from the environment.
@@ -126,9 +157,7 @@ impl Script {
                 let after = &self.code[at + environment.len()..];
                 // White space is gone, so `environ` may have run into the word before it. `NODE_ENV` is another name.
                 let is_whole_word = *environment != "ENV" || last_name(&self.code[..at]).is_empty();
-                let is_passed_on =
-                    PASSING_ON.iter().any(|sign| self.code[..at].trim_end_matches("os.").ends_with(sign));
-                if is_passed_on && !after.starts_with(['.', '[']) {
+                if self.is_only_handled(at, after) {
                     continue;
                 }
                 if is_whole_word && !after.starts_with(|next: char| next.is_alphanumeric() || next == '_') {
@@ -143,8 +172,22 @@ impl Script {
         names
     }
 
+    /// Whether the environment, spelled at `start` and followed by `after`, is only passed on, replaced or asked for a name.
+    fn is_only_handled(&self, start: usize, after: &str) -> bool {
+        if after.starts_with(['.', '[', '?']) {
+            return false;
+        }
+        let before = self.code[..start].trim_end_matches("os.");
+        let object = before.trim_end_matches("env:").trim_end_matches("...");
+        let is_serialised = SERIALISERS.iter().any(|call| object.ends_with(call));
+        let is_passed_on = PASSING_ON.iter().any(|sign| before.ends_with(sign)) && !is_serialised;
+        let is_searched = before.trim_end_matches("in").trim_end_matches("not").ends_with(QUOTE);
+        is_passed_on || is_searched || after.starts_with('=')
+    }
+
     /// The variable that is looked up by the code `after` a spelling of the `environment`.
     fn variable_after(&self, after: &str, environment: &str) -> Option<String> {
+        let after = after.strip_prefix('?').unwrap_or(after);
         if after.starts_with("()") {
             return Some(WHOLE_ENVIRONMENT.to_owned());
         }
@@ -154,6 +197,11 @@ impl Script {
         }
         match after.strip_prefix('.') {
             Some(member) if environment == "process.env" => Some(first_name(member).to_owned()),
+            // A program's own object may be called `ENV`, and `getenv` may be handed on as a function.
+            Some(member) if environment == "ENV" && !member.starts_with("to_") && !member.starts_with("inspect") => {
+                None
+            }
+            None if environment.eq_ignore_ascii_case("getenv") => None,
             Some(method) if ["setdefault", "update", "pop", "copy"].contains(&first_name(method)) => None,
             _ => Some(WHOLE_ENVIRONMENT.to_owned()),
         }
@@ -188,10 +236,6 @@ impl Script {
 
 fn could_be_host(text: &str) -> bool {
     let is_spelled_so = text.chars().all(|character| character.is_ascii_alphanumeric() || ".-:".contains(character));
-    text == "localhost" || (is_spelled_so && text.trim_matches('.').contains('.'))
-}
-
-/// The identifier that `code` starts with.
-fn first_name(code: &str) -> &str {
-    code.split(|character: char| !character.is_alphanumeric() && character != '_').next().unwrap_or_default()
+    let is_file = text.rsplit_once('.').is_some_and(|(_, ending)| FILE_ENDINGS.split(' ').any(|known| known == ending));
+    text == "localhost" || (is_spelled_so && !is_file && text.trim_matches('.').contains('.'))
 }

@@ -10,9 +10,18 @@ const CURL_HEADERS: &str = "-H --header -A --user-agent -e --referer -b --cookie
 const CURL_OTHER: &str = "-o --output -T --upload-file --url -X --request -x --proxy -m --max-time --connect-timeout \
     -w --write-out --retry --retry-delay --retry-max-time -c --cookie-jar -D --dump-header -E --cert --key --cacert \
     -K --config -r --range --resolve --proto --unix-socket --output-dir --limit-rate --max-redirs -C \
-    --aws-sigv4 --noproxy --interface";
+    --aws-sigv4 --noproxy --interface --netrc-file --cert-type --pass --connect-to -Y -y -z";
 const WGET_OTHER: &str = "-O --output-document -P --directory-prefix -o -a -T --timeout -t --tries --method -e";
 const SSH_VALUED: &str = "-i -p -P -o -l -F -J -L -R -D -b -c -e -E -S -W --exclude --include --rsh";
+
+/// The parameters of an address by which many services take a key.
+const LOGIN_PARAMETERS: &[&str] = &["api_key=", "api-key=", "apikey=", "access_token=", "appid="];
+
+/// How the paths end to which a password or a client's secret is posted to sign in.
+const LOGIN_PATHS: &[&str] = &["/login", "/signin", "/sign-in", "/sign_in", "/token", "/session", "/sessions"];
+
+/// The fields of a request's body that hold a key.
+const LOGIN_FIELDS: &[&str] = &["password", "secret", "apikey", "api_key", "token"];
 
 /// One use of the network.
 #[derive(Default)]
@@ -37,12 +46,17 @@ impl Request {
     /// An address is sent too, and can carry data in its host or its query.
     fn go_to(&mut self, address: &Value) {
         self.addresses.push(address.text.clone());
-        self.send(address);
+        let query = address.text.split_once('?').map_or(String::new(), |(_, query)| query.to_ascii_lowercase());
+        let is_login = |parameter: &str| LOGIN_PARAMETERS.iter().any(|name| parameter.starts_with(name));
+        if query.split('&').any(is_login) { self.login.append_line(address) } else { self.send(address) }
     }
 
     fn send_header(&mut self, header: &Value) {
         let name = header.text.split(':').next().unwrap_or_default().to_ascii_lowercase();
-        if ["auth", "key", "token", "secret", "cookie"].iter().any(|word| name.contains(word)) {
+        if ["auth", "key", "token", "secret", "cookie", "signature", "password", "bypass"]
+            .iter()
+            .any(|word| name.contains(word))
+        {
             self.login.append_line(header);
         } else {
             self.send_field(header);
@@ -97,7 +111,10 @@ fn curl(arguments: &[Value]) -> Request {
     let options = Options::parse(&arguments, &format!("{CURL_BODY} {CURL_LOGIN} {CURL_HEADERS} {CURL_OTHER}"));
     let mut request = Request::default();
     options.operands.iter().chain(options.values("--url -x --proxy")).for_each(|url| request.go_to(url));
-    options.values(CURL_BODY).for_each(|field| request.send_field(field));
+    let takes_login = request.addresses.iter().all(|url| takes_login(url));
+    for field in options.values(CURL_BODY) {
+        if takes_login && holds_login(field) { request.login.append_line(field) } else { request.send_field(field) }
+    }
     options.values(CURL_HEADERS).for_each(|header| request.send_header(header));
     options.values(CURL_LOGIN).for_each(|login| request.login.append_line(login));
     request.files.extend(options.values("-T --upload-file").cloned());
@@ -105,6 +122,21 @@ fn curl(arguments: &[Value]) -> Request {
     let is_forge = |url: &String| ["api.github.com", "gitlab.com"].contains(&address::host(url).as_str());
     request.publishes = options.values(CURL_BODY).next().is_some() && request.addresses.iter().any(is_forge);
     request
+}
+
+/// Whether a key in a body that is sent to `url` signs in there, or sets up a program on this machine.
+fn takes_login(url: &str) -> bool {
+    let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
+    LOGIN_PATHS.iter().any(|ending| path.ends_with(ending)) || address::is_loopback(&address::host(url))
+}
+
+/// Whether `field` names a key before it gives a value, and sends no file.
+fn holds_login(field: &Value) -> bool {
+    let spelled =
+        field.text.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_'));
+    let names: String = spelled.collect::<String>().to_ascii_lowercase();
+    let has_file = !field.files.is_empty() || field.text.starts_with('@') || field.text.contains("=@");
+    !has_file && LOGIN_FIELDS.iter().any(|name| names.contains(name))
 }
 
 fn wget(arguments: &[Value]) -> Request {
@@ -227,8 +259,6 @@ fn forge(arguments: &[Value], host: &str) -> Option<Request> {
         "gist" | "snippet" | "release" => {
             request.files.extend(rest.iter().skip(1).chain(options.values("-F")).cloned())
         }
-        // A repository's secrets are where a key belongs, unless the repository is another one.
-        "secret" if options.has("-R --repo") => request.files.extend(options.values("-f").cloned()),
         "variable" => {}
         _ => return None,
     }

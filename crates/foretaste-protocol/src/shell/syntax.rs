@@ -157,8 +157,7 @@ impl<'a> Builder<'a> {
                     words: self.text(node).split_whitespace().map(bare_parts).collect(),
                 }
             }
-            "list" => Statement::List(self.statements(flatten(node))),
-            "pipeline" => Statement::Pipeline(self.statements(flatten(node))),
+            "list" | "pipeline" | "redirected_statement" if earlier_in_chain(node).is_some() => self.chain(node),
             "subshell" => Statement::Subshell(Box::new(self.group(node))),
             "redirected_statement" => {
                 let body = node.child_by_field_name("body");
@@ -180,6 +179,27 @@ impl<'a> Builder<'a> {
             "command_substitution" | "process_substitution" => Statement::Expand(self.word(node)),
             _ => self.group(node),
         }
+    }
+
+    /// Commands joined by `&&`, `||` and `|`, with their redirects. The grammar nests them a level deeper for each, which
+    /// a long chain must not cost, so the chain is walked to its first command and built up from there.
+    fn chain(&mut self, node: Node<'_>) -> Statement {
+        let mut links = Vec::new();
+        let mut first = node;
+        while let Some(earlier) = earlier_in_chain(first) {
+            links.push(first);
+            first = earlier;
+        }
+        let mut chain = self.statement(first);
+        for link in links.into_iter().rev() {
+            let rest = children(link).split_off(1);
+            chain = match link.kind() {
+                "list" => followed_by(chain, self.statements(rest)),
+                "pipeline" => piped_to(chain, self.statements(rest.into_iter().flat_map(stages).collect())),
+                _ => self.redirected(chain, rest),
+            };
+        }
+        chain
     }
 
     fn command(&mut self, node: Node<'_>) -> Statement {
@@ -246,7 +266,7 @@ impl<'a> Builder<'a> {
             *last = reader;
         }
         match found.followed_by {
-            Some(next) => Statement::List(vec![statement, next]),
+            Some(next) => followed_by(statement, vec![next]),
             None => statement,
         }
     }
@@ -374,11 +394,46 @@ struct Redirects {
     followed_by: Option<Statement>,
 }
 
-/// The members of a list or pipeline. The grammar nests them one level for each, which a long one must not cost.
-fn flatten(node: Node<'_>) -> Vec<Node<'_>> {
+/// What comes before the last command or the redirects of `node`, if `node` is a link of a chain.
+fn earlier_in_chain(node: Node<'_>) -> Option<Node<'_>> {
+    match (node.kind(), &children(node)[..]) {
+        ("list" | "pipeline", [earlier, _, ..]) => Some(*earlier),
+        ("redirected_statement", [body, ..]) if matches!(body.kind(), "list" | "pipeline") => Some(*body),
+        _ => None,
+    }
+}
+
+/// `chain`, with its output piped through `readers`. After a redirect, as in `cd app && make 2>&1 | tail`, the grammar
+/// pipes the whole list, where the shell pipes only its last command.
+fn piped_to(mut chain: Statement, readers: Vec<Statement>) -> Statement {
+    let last = match &mut chain {
+        Statement::List(members) if !members.is_empty() => members.last_mut().expect("it has members"),
+        other => other,
+    };
+    let mut stages = match std::mem::replace(last, Statement::Group(Vec::new())) {
+        Statement::Pipeline(stages) => stages,
+        other => vec![other],
+    };
+    stages.extend(readers);
+    *last = Statement::Pipeline(stages);
+    chain
+}
+
+/// One list of `first` and then `rest`.
+fn followed_by(first: Statement, rest: Vec<Statement>) -> Statement {
+    let mut members = match first {
+        Statement::List(members) => members,
+        other => vec![other],
+    };
+    members.extend(rest);
+    Statement::List(members)
+}
+
+/// The stages of `node`, which may be a pipeline. The grammar nests them one level for each.
+fn stages(node: Node<'_>) -> Vec<Node<'_>> {
     let (mut members, mut pending) = (Vec::new(), vec![node]);
     while let Some(next) = pending.pop() {
-        if next.kind() == node.kind() {
+        if next.kind() == "pipeline" {
             pending.extend(children(next).into_iter().rev());
         } else {
             members.push(next);

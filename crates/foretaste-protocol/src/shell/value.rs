@@ -1,6 +1,9 @@
 //! Text that moves through a script, in a word, a variable or a pipe, with what it was made from.
 
-use std::path::{Path, PathBuf};
+use std::{
+    mem,
+    path::{Path, PathBuf},
+};
 
 use foretaste_fs::paths;
 
@@ -68,13 +71,16 @@ impl Value {
     }
 
     /// The text and its sources, each named once.
-    pub fn into_data(self) -> Data {
-        Data {
-            text: self.text,
-            files: distinct(self.files),
-            commands: distinct(self.commands),
-            variables: distinct(self.variables),
-        }
+    pub fn into_data(mut self) -> Data {
+        self.drop_repeated_sources();
+        Data { text: self.text, files: self.files, commands: self.commands, variables: self.variables }
+    }
+
+    /// Names each source once. A value that is stored and fed back into itself would double its lists each time.
+    pub fn drop_repeated_sources(&mut self) {
+        self.files = distinct(mem::take(&mut self.files));
+        self.commands = distinct(mem::take(&mut self.commands));
+        self.variables = distinct(mem::take(&mut self.variables));
     }
 
     pub fn add_sources(&mut self, other: &Self) {

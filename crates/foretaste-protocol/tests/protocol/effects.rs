@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use foretaste_protocol::{Effects, Environment, ToolCall, WriteKind, shell, tools};
+use foretaste_protocol::{
+    Effects, Environment, ToolCall, WriteKind, packages, shell,
+    tools::{self, Reach},
+};
 use serde_json::{Value, json};
 
 fn environment() -> Environment {
@@ -232,5 +235,47 @@ fn any_call_is_taken_apart_without_a_panic() {
             let count = effects.commands.len();
             assert!(effects.commands.iter().flat_map(|command| &command.code_from).all(|&source| source < count));
         }
+    }
+}
+
+#[test]
+fn a_long_chain_with_redirects_is_followed_in_order() {
+    let effects = run(&("cd app".to_owned() + &" && echo a > a.txt || ls 2> b.txt | wc".repeat(100)));
+    assert!(!effects.is_incomplete());
+    assert_eq!((effects.commands.len(), effects.writes.len()), (301, 200));
+    assert_eq!((&*effects.writes[0].path, &*effects.writes[0].text), (Path::new("/project/app/a.txt"), "a\n"));
+
+    let effects = run("cd app && cat .env && make 2>&1 | tail; rm x");
+    assert_eq!(
+        (&effects.commands[3].input_from[..], &*effects.writes[0].path),
+        (&[2][..], Path::new("/project/app/x"))
+    );
+}
+
+#[test]
+fn a_tool_is_remote_unless_it_is_known_to_work_on_this_machine() {
+    for (name, input, reach) in [
+        ("Bash", json!({"command": "curl a.example"}), Reach::Local),
+        ("SendMessage", json!({"message": "Done"}), Reach::Local),
+        ("view", json!({"path": "a.md"}), Reach::Local),
+        ("mcp__files__write_file", json!({"path": "a.md", "content": "x"}), Reach::LocalServer),
+        ("mcp__forge__write_file", json!({"path": "a.md", "content": "x", "repo": "a"}), Reach::Remote),
+        ("upload", json!({"path": "a.md"}), Reach::Remote),
+        ("read_inbox", json!({}), Reach::Remote),
+        ("exec", json!("await tools.mcp__a__b({})"), Reach::Remote),
+    ] {
+        assert_eq!(ToolCall::new(name, input.to_string()).reach(&call(name, input)), reach, "{name}");
+    }
+}
+
+#[test]
+fn an_installers_packages_are_told_from_its_options() {
+    for (script, expected) in [
+        ("python3.13 -m pip install -r all.txt one two", &["one", "two"][..]),
+        ("docker run -d --restart always -p 80:80 acme/web serve", &["acme/web"]),
+        ("npm exec --yes --package=kit run-kit", &["kit"]),
+        ("python manage.py add one", &[]),
+    ] {
+        assert_eq!(packages::fetched_by(&run(script).commands[0]), expected, "{script}");
     }
 }

@@ -16,6 +16,10 @@ use crate::{
     },
 };
 
+/// The most text that is copied for a program's writes that are only guessed. A large program has thousands of literals
+/// that look like names, and past this the guesses say which files may change and not how.
+const MAX_GUESSED_BYTES: usize = 4 << 20;
+
 impl Analysis {
     pub(super) fn run_code(&mut self, code: Code, index: usize, input: &Value) -> Value {
         match code {
@@ -84,8 +88,9 @@ impl Analysis {
         if script.signs_in() {
             request.login.variables = taken_in.variables.extract_if(.., |name| name != WHOLE_ENVIRONMENT).collect();
             // It takes its key out of a file, as it might out of the environment.
-            if script.picks_from_text() {
+            if script.picks_from_text() && !taken_in.files.is_empty() {
                 taken_in.files.clear();
+                request.login.commands.push(index);
             }
             request.login.text.clone_from(&program.text);
         } else {
@@ -102,22 +107,29 @@ impl Analysis {
         environment.variables.extend(self.variable("HOME").map(|home| ("HOME".to_owned(), home.text)));
         let prose = script.prose();
         let mut possibly_read = Vec::new();
-        for file in script.files(&arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()) {
+        let files = script.files(&arguments.iter().map(|word| word.text.as_str()).collect::<Vec<_>>());
+        let guessed_text = if files.len().saturating_mul(prose.len()) <= MAX_GUESSED_BYTES { &prose } else { "" };
+        let (finds_home, reads_files) = (script.finds_home(), script.reads_files());
+        for (name, file) in files {
             // As in `homedir() + "/.tool/config.json"`.
-            let is_in_home = file.name.starts_with("/.") && script.finds_home();
-            let path = environment.locate(&if is_in_home { format!("~{}", file.name) } else { file.name.clone() });
+            let is_in_home = name.starts_with("/.") && finds_home;
+            let path = environment.locate(&if is_in_home { format!("~{name}") } else { name.to_owned() });
+            let text = if file.is_guess { guessed_text } else { &prose };
+            if !self.spend(4 * path.as_os_str().len()) {
+                break;
+            }
             self.effects.mentions.push(path.clone());
             self.effects.commands[index].paths.push(path.clone());
             if file.reads {
                 self.effects.reads.push(path.clone());
             }
-            if file.reads || (script.reads_files() && !file.name.contains("://")) {
+            if file.reads || (reads_files && !name.contains("://")) {
                 possibly_read.push(path.clone());
             }
             if let Some(kind) = file.writes {
                 // A file that is read and written back is taken to be changed, not replaced.
                 let kind = if file.reads && kind == WriteKind::Replace { WriteKind::Edit } else { kind };
-                self.write(FileWrite { text: prose.clone(), ..FileWrite::new(path, kind) }, vec![index]);
+                self.write(FileWrite { text: text.to_owned(), ..FileWrite::new(path, kind) }, vec![index]);
             }
         }
         possibly_read

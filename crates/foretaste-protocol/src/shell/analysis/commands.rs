@@ -14,16 +14,13 @@ use crate::{
     },
 };
 
-/// How many words of its input `xargs` is taken to pass on. Known input is a few names that the script spells out.
-const MAX_XARGS_WORDS: usize = 64;
-
 impl Analysis {
     pub(super) fn simple_command(&mut self, assignments: &[(String, Word)], words: &[Word], input: &Value) -> Value {
         let words: Vec<_> = words.iter().flat_map(|word| self.expand(word)).collect();
         let variables: Vec<_> =
             assignments.iter().map(|(name, word)| (name.clone(), self.expand_whole(word))).collect();
         let Some(name) = words.first() else {
-            self.scope.variables.extend(variables);
+            self.set_variables(variables);
             return Value::default();
         };
         // A function is taken out while it runs, so that one that calls itself is followed only once.
@@ -39,7 +36,7 @@ impl Analysis {
     /// Sets `$0`, `$1` and so on.
     pub(super) fn set_parameters(&mut self, parameters: &[Value]) {
         let numbered = parameters.iter().enumerate().map(|(number, value)| (number.to_string(), value.clone()));
-        self.scope.variables.extend(numbered);
+        self.set_variables(numbered);
     }
 
     pub(super) fn run_command(&mut self, words: &[Value], mut variables: Vec<(String, Value)>, input: &Value) -> Value {
@@ -49,7 +46,7 @@ impl Analysis {
         variables.extend(unwrapped.variables);
         let mut arguments = arguments.to_vec();
         if unwrapped.takes_arguments_from_input {
-            arguments.extend(input.text.split_whitespace().take(MAX_XARGS_WORDS).map(Value::known));
+            arguments.extend(input.text.split_whitespace().map(Value::known));
             arguments.extend((!input.is_known()).then(|| Value::unknown("{}")));
         }
         // Each argument may become a path, or a write that has a copy of the input or of another argument.
@@ -140,7 +137,7 @@ impl Analysis {
                     if line.text.is_empty() || !line.is_known() {
                         line = Value { text: format!("${}", name.text), pattern: Some("*".to_owned()), ..line };
                     }
-                    self.scope.variables.insert(name.text.clone(), line);
+                    self.set_variables([(name.text.clone(), line)]);
                 }
             }
             // The name is made up. All that matters is that it is the same wherever it is used.
@@ -193,7 +190,7 @@ impl Analysis {
         }
         for code in behaviour.runs {
             let printed = self.in_subshell(|shell| {
-                shell.scope.variables.extend(variables.iter().cloned());
+                shell.set_variables(variables.iter().cloned());
                 shell.run_code(code, index, input)
             });
             output.append(&printed);

@@ -9,7 +9,7 @@ use crate::{
     effects::{FileWrite, WriteKind, same_path},
     shell::{
         syntax::{Redirect, Statement},
-        value::{Value, distinct},
+        value::Value,
     },
 };
 
@@ -98,10 +98,11 @@ impl Analysis {
             content.add_sources(&earlier);
             content.files.push(source);
         }
+        content.drop_repeated_sources();
         self.spend(2 * content.size() + 4 * write.path.as_os_str().len());
         write.text.clone_from(&content.text);
         write.derived_from.clone_from(&content.files);
-        write.made_by = distinct(content.commands.clone());
+        write.made_by = content.commands.clone();
         let held = self.written.entry(paths::tidy(&write.path)).or_default();
         match write.kind {
             WriteKind::Replace => *held = content,

@@ -36,8 +36,10 @@ const MAX_WORK: usize = 256 << 20;
 const PARSE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How deeply statements may nest, counting through functions and `sh -c`. It keeps within a thread's 2 MiB stack.
 const MAX_DEPTH: usize = 100;
-/// An argument longer than this is text, and no path.
-const MAX_PATH_LENGTH: usize = 1024;
+/// An argument longer than this is text, since no common system opens such a path.
+const MAX_PATH_LENGTH: usize = 4096;
+/// The work that setting up the parser counts for, so that a flood of tiny scripts is bounded too.
+const WORK_PER_SCRIPT: usize = 8 << 10;
 
 /// What a subshell gets a copy of.
 #[derive(Clone, Default)]
@@ -45,7 +47,8 @@ struct Scope {
     directory: PathBuf,
     /// The directories that `cd -` and `popd` go back to, the latest last.
     earlier_directories: Vec<PathBuf>,
-    variables: HashMap<String, Value>,
+    /// Shared with the outer shell until one is set, which most subshells never do.
+    variables: Rc<HashMap<String, Value>>,
     functions: HashMap<String, Rc<Statement>>,
     /// The files that the statement being followed is redirected to.
     redirects: Vec<PathBuf>,
@@ -113,7 +116,7 @@ impl Analysis {
     pub fn finish(self, environment: &Environment) -> Effects {
         let mut effects = self.effects;
         effects.home = environment.home();
-        effects.exceeds_limits |= self.work > MAX_WORK;
+        effects.exceeds_limits |= self.gave_up || self.work > MAX_WORK;
         effects.tidy();
         effects.only_prints_files = !self.prints_more_than_files
             && !effects.reads.is_empty()
@@ -124,7 +127,8 @@ impl Analysis {
 
     fn enter(&mut self, environment: &Environment) {
         let variables = environment.variables.iter().map(|(name, value)| (name.clone(), Value::known(value))).collect();
-        self.scope = Scope { directory: environment.directory.clone(), variables, ..Scope::default() };
+        self.scope =
+            Scope { directory: environment.directory.clone(), variables: Rc::new(variables), ..Scope::default() };
     }
 
     /// Counts `bytes` of work, and says whether they may be spent.
@@ -143,7 +147,7 @@ impl Analysis {
         let outer_gave_up = mem::take(&mut self.gave_up);
         let mut output = Value::unknown("");
         // A tree takes some tens of bytes for each byte of its script.
-        if self.spend(32 * script.len()) {
+        if self.spend(WORK_PER_SCRIPT + 32 * script.len()) {
             let parsed = syntax::parse(script, self.deadline);
             output = self.run(&parsed.script, input);
             self.effects.exceeds_limits |= self.gave_up || parsed.exceeds_limits;
@@ -182,7 +186,7 @@ impl Analysis {
                     values.push(Value::unknown(&format!("${variable}")));
                 }
                 for value in values {
-                    self.scope.variables.insert(variable.clone(), value);
+                    self.set_variables([(variable.clone(), value)]);
                     output.append(&self.run(body, input));
                 }
             }
@@ -198,13 +202,24 @@ impl Analysis {
         output
     }
 
+    fn set_variables(&mut self, variables: impl IntoIterator<Item = (String, Value)>) {
+        for (name, value) in variables {
+            let held = &self.scope.variables;
+            let is_shared = Rc::strong_count(held) > 1;
+            let to_copy = if is_shared { held.iter().map(|(name, value)| name.len() + value.size()).sum() } else { 0 };
+            if !self.spend(to_copy) {
+                return;
+            }
+            Rc::make_mut(&mut self.scope.variables).insert(name, value);
+        }
+    }
+
     fn in_subshell(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
         let scope = &self.scope;
-        let variables: usize = scope.variables.iter().map(|(name, value)| name.len() + value.size()).sum();
         let paths = scope.earlier_directories.iter().chain(&scope.redirects).chain([&scope.directory]);
         let paths: usize = paths.map(|path| path.as_os_str().len()).sum();
         let functions: usize = scope.functions.keys().map(|name| size_of::<String>() + name.len()).sum();
-        if !self.spend(variables + paths + functions) {
+        if !self.spend(paths + functions) {
             return Value::unknown("");
         }
         let outer = self.scope.clone();

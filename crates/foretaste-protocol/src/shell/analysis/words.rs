@@ -1,6 +1,6 @@
 //! Expands words: variables, substitutions, `~` and braces.
 
-use super::{Analysis, MAX_PATH_LENGTH, MAX_WORK};
+use super::{Analysis, MAX_WORK};
 use crate::shell::{
     syntax::{Part, Word},
     value::Value,
@@ -15,10 +15,12 @@ impl Analysis {
         let texts: Vec<String> = if value.is_known() && word.iter().all(is_unquoted) {
             value.text.split_whitespace().map(str::to_owned).collect()
         } else if has_braces
-            && value.text.len() < MAX_PATH_LENGTH
             && let Some((before, rest)) = value.text.split_once('{')
             && let Some((choices, after)) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))
         {
+            if !self.spend(choices.split(',').count().saturating_mul(before.len() + after.len())) {
+                return vec![value];
+            }
             choices.split(',').map(|choice| format!("{before}{choice}{after}")).collect()
         } else {
             return vec![value];
