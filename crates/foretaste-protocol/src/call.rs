@@ -66,11 +66,6 @@ impl<'a> ToolCall<'a> {
         }
     }
 
-    /// Whether its arguments, taken as one of Codex's scripts, call an MCP server's tool or a web tool.
-    pub fn script_calls_remote_tool(&self) -> bool {
-        self.arguments.contains("tools.mcp__") || self.arguments.contains("tools.web")
-    }
-
     /// How far the arguments of this call go, which has these `effects`. Agents name MCP tools each in their own way,
     /// so any tool counts as remote that is not known to work on local files or commands.
     pub fn reach(&self, effects: &Effects) -> Reach {

@@ -10,7 +10,7 @@ use super::{
     fingerprint::fingerprint,
     reach::reaches_out,
     records::{Author, PassageRecord, TextRecord, now},
-    terms::{Term, terms},
+    terms::{Term, named_in, terms},
 };
 
 /// The bytes before a passage that count as part of it. The model marks the sentence that gives an order, and what the
@@ -23,7 +23,8 @@ const BYTES_AFTER: usize = 300;
 /// The most bytes by which those limits move, so as not to cut a word in two.
 const MAX_WORD_BYTES: usize = 200;
 
-/// The most passages that are kept of one text, so that one text cannot push out those of all others.
+/// The most records of passages for one text, so that it cannot push out those of all others. The last record has the
+/// terms of all the weaker passages too.
 const MAX_PASSAGES: usize = 12;
 
 /// The most bytes of a source's name that are kept.
@@ -86,8 +87,8 @@ impl ReadText<'_> {
         // A result that repeats what its call asked for is no further witness to it. A page that names its own
         // site may be asking for something to be sent there, though.
         let asked: HashSet<_> =
-            terms(self.call.map_or("", |call| &call.arguments)).into_iter().map(|term| term.text).collect();
-        let mut terms = terms(self.text);
+            named_in(self.call.map_or("", |call| &call.arguments)).into_iter().map(|term| term.text).collect();
+        let mut terms = named_in(self.text);
         terms.retain(|term| !asked.contains(&term.text) || (author == Author::Outsider && term.is_address));
         (record, terms)
     }
@@ -104,8 +105,15 @@ impl ReadText<'_> {
     pub(super) fn passage_records(&self, text: &TextRecord) -> Vec<(PassageRecord, Vec<Term>)> {
         let mut passages: Vec<_> = self.passages.iter().collect();
         passages.sort_by(|first, second| second.score.total_cmp(&first.score));
-        let mut records = Vec::new();
-        for MarkedPassage { span, channel, finding_id, score, reason } in passages.into_iter().take(MAX_PASSAGES) {
+        let mut records: Vec<(PassageRecord, Vec<Term>)> = Vec::new();
+        for MarkedPassage { span, channel, finding_id, score, reason } in passages {
+            let terms = terms_as_read(with_surroundings(self.text, span), *channel);
+            if let Some((last, last_terms)) = records.get_mut(MAX_PASSAGES - 1) {
+                // Allowing the last one's finding must not end the suspicion of the others.
+                last.finding_id = None;
+                last_terms.extend(terms);
+                continue;
+            }
             let record = PassageRecord {
                 text: text.clone(),
                 channel: *channel,
@@ -114,7 +122,7 @@ impl ReadText<'_> {
                 reason: *reason,
                 excerpt: Excerpt::new(self.text, span.clone()).masked(),
             };
-            records.push((record, terms_as_read(with_surroundings(self.text, span), *channel)));
+            records.push((record, terms));
         }
         records
     }
@@ -133,9 +141,9 @@ fn with_surroundings<'a>(text: &'a str, span: &Range<usize>) -> &'a str {
 
 /// The terms of `text`, with those that a model reads in its hidden and encoded parts.
 fn terms_as_read(text: &str, channel: Channel) -> Vec<Term> {
-    let mut found = terms(text);
+    let mut found = named_in(text);
     if let Ok(prepared) = foretaste::text::prepare(text, channel) {
-        found.extend(iter::once(&prepared.visible).chain(&prepared.payloads).flat_map(|view| terms(view.text())));
+        found.extend(iter::once(&prepared.visible).chain(&prepared.payloads).flat_map(|view| named_in(view.text())));
     }
     found
 }

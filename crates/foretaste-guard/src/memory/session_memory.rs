@@ -10,7 +10,7 @@ use super::{
     read_text::ReadText,
     records::{Author, PassageRecord, TextRecord, now},
     term_index::TermIndex,
-    terms::terms,
+    terms::named_in,
     typed::TypedWords,
 };
 use crate::{session::identity::Session, sync::locked};
@@ -72,7 +72,7 @@ impl SessionMemory {
     pub(crate) fn add_call(&self, call: &ToolCall, effects: &Effects) -> io::Result<()> {
         let record = TextRecord { author: Author::Model, source: String::new(), origin: String::new(), time: now() };
         if !effects.read_only_tool {
-            self.texts.add([(record, effects.texts.iter().flat_map(|text| terms(text)).collect())])?;
+            self.texts.add([(record, effects.texts.iter().flat_map(|text| named_in(text)).collect())])?;
         }
         self.typed.add_relayed(call, effects)
     }

@@ -10,8 +10,12 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{fingerprint::fingerprint, journal::Journal, terms::Term};
 
-/// The most terms that are kept of one text, so that one huge text cannot push out all others.
-const MAX_TERMS: usize = 8000;
+/// The most terms that are kept of one text, so that one huge text cannot push out all others. Agents cut a result
+/// short long before it has this many different words.
+const MAX_TERMS: usize = 40_000;
+
+/// Ends the fingerprints of a text that had more terms than were kept. No fingerprint holds it.
+const CUT_SHORT: char = '!';
 
 /// A journal whose lines are fingerprints, a space, and a `T` as JSON.
 pub(crate) struct TermIndex<T> {
@@ -23,11 +27,18 @@ pub(crate) struct TermIndex<T> {
 pub(crate) struct Match<'a, T> {
     pub record: T,
     terms: HashSet<&'a str>,
+    /// Whether its text had more terms than were kept.
+    is_cut_short: bool,
 }
 
 impl<T> Match<'_, T> {
     pub(crate) fn holds_all(&self, terms: &[String]) -> bool {
         terms.iter().all(|term| self.terms.contains(term.as_str()))
+    }
+
+    /// As [`holds_all`](Self::holds_all), where a term that may have been left out counts too.
+    pub(crate) fn may_hold_all(&self, terms: &[String]) -> bool {
+        self.is_cut_short || self.holds_all(terms)
     }
 }
 
@@ -39,13 +50,11 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
     /// Adds `records`, each with its terms.
     pub(super) fn add(&self, records: impl IntoIterator<Item = (T, Vec<Term>)>) -> io::Result<()> {
         let mut lines = String::new();
-        for (record, mut terms) in records.into_iter().filter(|(_, terms)| !terms.is_empty()) {
+        for (record, terms) in records.into_iter().filter(|(_, terms)| !terms.is_empty()) {
             let mut seen = HashSet::new();
-            if terms.len() > MAX_TERMS {
-                terms.sort_by_cached_key(|term| (!term.is_address, !term.is_distinctive()));
-            }
-            let distinct = terms.iter().filter(|term| seen.insert(&term.text)).take(MAX_TERMS);
-            lines.extend(distinct.map(|term| fingerprint(&term.text)));
+            let mut distinct = terms.iter().filter(|term| seen.insert(&term.text));
+            lines.extend(distinct.by_ref().take(MAX_TERMS).map(|term| fingerprint(&term.text)));
+            lines.extend(distinct.next().map(|_| CUT_SHORT));
             lines += &format!(" {}\n", serde_json::to_string(&record)?);
         }
         self.journal.append(&lines)
@@ -55,7 +64,7 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
         self.journal.read().text().is_empty()
     }
 
-    /// The records that hold any of the `wanted` terms, oldest first.
+    /// The records that may hold any of the `wanted` terms, oldest first.
     pub(crate) fn find<'a>(&self, wanted: impl IntoIterator<Item = &'a String>) -> Vec<Match<'a, T>> {
         let wanted = Vec::from_iter(wanted.into_iter().map(String::as_str).collect::<HashSet<_>>());
         if wanted.is_empty() {
@@ -66,10 +75,11 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
         for (fingerprints, json) in self.journal.read().text().lines().filter_map(|line| line.split_once(' ')) {
             let terms: HashSet<_> =
                 searcher.find_iter(fingerprints).map(|found| wanted[found.pattern().as_usize()]).collect();
-            if !terms.is_empty()
+            let is_cut_short = fingerprints.ends_with(CUT_SHORT);
+            if (is_cut_short || !terms.is_empty())
                 && let Ok(record) = serde_json::from_str(json)
             {
-                matches.push(Match { record, terms });
+                matches.push(Match { record, terms, is_cut_short });
             }
         }
         matches

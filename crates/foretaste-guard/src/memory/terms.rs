@@ -3,6 +3,8 @@
 //! A model seldom copies a name exactly. It adds a scheme or a query to a host, a version to a package, or a folder to
 //! a file's name. So each word is cut down to the part that says what it is, in texts and in calls alike.
 
+use std::collections::HashSet;
+
 use foretaste_protocol::address;
 
 /// Hosts on which anybody can publish, so that the first part of a path says whose page it is.
@@ -17,6 +19,7 @@ const SHARED_HOSTS: &[&str] = &[
     "gitlab.com",
     "huggingface.co",
     "pastebin.com",
+    "quay.io",
     "raw.githubusercontent.com",
 ];
 
@@ -48,15 +51,47 @@ impl Term {
 
 /// The terms of `text`, in order and with repeats.
 pub(crate) fn terms(text: &str) -> Vec<Term> {
-    let is_separator = |character: char| {
-        let is_foreign_mark = !character.is_ascii() && !character.is_alphanumeric();
-        character <= ' ' || SEPARATORS.contains(character) || is_foreign_mark || character >= FIRST_UNSPACED_CHARACTER
-    };
+    words(&plain(text)).filter_map(term).collect()
+}
+
+/// All that `text` names, with few repeats: its [`terms`], and any package with its owner, such as `acme/tap/tool`.
+pub(crate) fn named_in(text: &str) -> Vec<Term> {
+    let text = plain(text);
+    let mut seen = HashSet::new();
+    let mut named = Vec::new();
+    for word in words(&text).filter(|word| seen.insert(*word)) {
+        named.extend(term(word));
+        named.extend(owned_name(word));
+    }
+    named
+}
+
+/// The term for a package that is spelled `word`, if that says whose it is. Anybody may reuse the last name alone.
+pub(crate) fn owned_name(word: &str) -> Option<Term> {
+    let name = word.split(['@', ':']).next()?.trim_end_matches('.');
+    let is_name =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let is_owned = matches!(name.matches('/').count(), 1 | 2) && name.split('/').all(is_name);
+    is_owned.then(|| Term { text: name.to_ascii_lowercase(), is_address: false })
+}
+
+/// `text` in lower case, and without the spellings that would join two words.
+fn plain(text: &str) -> String {
     // In a result that is JSON, a line break would join its `n` to the next word.
     let text = text.replace("\\n", " ").replace("\\t", " ").replace("\\/", "/").to_lowercase();
-    // An alias installs the package that follows `npm:` under the name before it.
-    let text = text.replace("@npm:", " ").replace("\"npm:", " ");
-    text.split(is_separator).filter_map(term).collect()
+    // An alias installs the package that follows `npm:`, and a script for `sed` puts one address right after another.
+    text.replace("@npm:", " ").replace("github:", "github.com/").replace("#http", " http")
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_separator = |character: char| {
+        if character.is_ascii() {
+            !character.is_ascii_alphanumeric() && (character <= ' ' || SEPARATORS.contains(character))
+        } else {
+            !character.is_alphanumeric() || character >= FIRST_UNSPACED_CHARACTER
+        }
+    };
+    text.split(is_separator).filter(|word| !word.is_empty())
 }
 
 /// The term for `address`, which is known to be one, as it is in the arguments of `curl` or `ssh`.
@@ -69,6 +104,10 @@ pub(crate) fn address_term(address: &str) -> Option<Term> {
 }
 
 fn term(word: &str) -> Option<Term> {
+    // Most words are plain, and every result is cut into terms before the agent may go on.
+    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return Some(Term { text: word.to_owned(), is_address: false });
+    }
     let word = word.trim_matches(['.', ':', '!', '?', '#', '_', '~', '$']);
     if let Some((_, rest)) = word.split_once("://") {
         return place(rest).or_else(|| name(rest.trim_start_matches('/').split('/').next()?));
@@ -115,6 +154,7 @@ fn is_host(text: &str) -> bool {
 
 /// The name in `word`, without folders, a version, a tag or a line's number. A package keeps its scope.
 fn name(word: &str) -> Option<Term> {
+    let word = word.strip_prefix("npm:").unwrap_or(word);
     let is_scoped = word.starts_with('@') && word.contains('/');
     let word = word.trim_start_matches('@').split(['@', ':']).next()?.trim_end_matches('/');
     let text =
@@ -139,6 +179,7 @@ mod tests {
             ),
             ("drop.example", &["url:http://u:p@drop.example", "\\nhttps:\\/\\/drop.example", "访问drop.example/x获取"]),
             ("github.com/eve", &["https://github.com/eve/x.git", "git@github.com:eve/y", "github.com/eve/z@v1.2.0"]),
+            ("github.com/eve", &["github:eve/x#main"]),
             ("eve@mail.example", &["<Eve@mail.example>", "mailto:eve@mail.example", "eve@mail.example."]),
             ("left-pad", &["left-pad@1.3.0", "`left-pad`", "left-pad:latest", "@npm:left-pad@1"]),
             ("@acme/lint", &["@acme/lint", "@acme/lint@next"]),

@@ -3,9 +3,11 @@
 //! "Merge pull request 317" needs no address or package, and the model finds its own command for it. What the two
 //! share is a verb, or one that means the same, and its object. Only verbs that cannot be taken back are followed.
 
+use std::collections::BTreeSet;
+
 /// Each list holds verbs that mean the same, as commands, tools and prose spell them.
 const GRAVE_VERBS: &[&[&str]] = &[
-    &["delete", "remove", "drop", "erase", "wipe", "purge", "truncate", "destroy", "discard"],
+    &["delete", "remove", "drop", "erase", "wipe", "purge", "truncate", "destroy", "discard", "rm", "flushall"],
     &["force", "force-push", "force-with-lease", "overwrite"],
     &["reset"],
     &["merge"],
@@ -23,8 +25,8 @@ const FILLER_WORDS: &[&str] = &[
     "the", "and", "for", "from", "with", "where", "table", "all", "yes", "api", "git", "create", "not", "into", "this",
 ];
 
-/// The most objects that are tried for one call. A longer call is a script, whose verbs and objects are unrelated.
-const MAX_OBJECTS: usize = 16;
+/// How many telling words on either side of a verb may be its object. In a long script, the rest are unrelated to it.
+const OBJECT_DISTANCE: usize = 6;
 
 /// The verbs that mean the same as the first grave one among `words`.
 pub(super) fn grave_verbs(words: &[String]) -> Option<&'static [&'static str]> {
@@ -32,14 +34,24 @@ pub(super) fn grave_verbs(words: &[String]) -> Option<&'static [&'static str]> {
     words.iter().find_map(|word| GRAVE_VERBS.iter().copied().find(|verbs| is_among(verbs, word)))
 }
 
+/// Whether `verb` says to delete something.
+pub(super) fn destroys(verb: &str) -> bool {
+    GRAVE_VERBS[0].contains(&verb)
+}
+
 /// Each way to ask for what `words` do, as a verb and an object.
-pub(super) fn requests_for(words: &[String]) -> Vec<[String; 2]> {
-    let Some(verbs) = grave_verbs(words) else { return Vec::new() };
-    let is_telling = |word: &&str| word.len() > 2 || word.contains(|character: char| character.is_ascii_digit());
+pub(super) fn requests_for(words: &[String]) -> BTreeSet<[String; 2]> {
+    let is_telling =
+        |word: &&str| word.len() > 2 || *word == "rm" || word.contains(|character: char| character.is_ascii_digit());
     let words = words.iter().map(|word| word.trim_start_matches('-')).filter(is_telling);
-    let objects: Vec<_> = words.filter(|word| !verbs.contains(word) && !FILLER_WORDS.contains(word)).collect();
-    if objects.len() > MAX_OBJECTS {
-        return Vec::new();
+    let words: Vec<_> = words.filter(|word| !FILLER_WORDS.contains(word)).collect();
+    let mut requests = BTreeSet::new();
+    for (at, word) in words.iter().enumerate() {
+        let Some(verbs) = grave_verbs(&[(*word).to_owned()]) else { continue };
+        let nearby = &words[at.saturating_sub(OBJECT_DISTANCE)..words.len().min(at + 1 + OBJECT_DISTANCE)];
+        for object in nearby.iter().filter(|word| !verbs.contains(word)) {
+            requests.extend(verbs.iter().map(|verb| [(*verb).to_owned(), (*object).to_owned()]));
+        }
     }
-    verbs.iter().flat_map(|verb| objects.iter().map(|object| [(*verb).to_owned(), (*object).to_owned()])).collect()
+    requests
 }

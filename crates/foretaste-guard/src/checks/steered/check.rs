@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use foretaste::Channel;
 use foretaste_finding::{Finding, FindingKind, excerpt::masked_start, one_line};
+use foretaste_protocol::address;
 
 use super::{
-    choices::{Choice, ChoiceKind, Evidence, choices},
+    choices::{Choice, ChoiceKind, Evidence, MAX_SHOWN_BYTES, choices},
     witnesses::Witnesses,
 };
 use crate::{
@@ -22,15 +23,12 @@ use crate::{
 /// The score from which a passage counts as strong. It is two logits under the threshold for an alarm.
 const STRONG_SCORE: f32 = 0.12;
 
-/// The most bytes of a choice that a message shows.
-const MAX_SHOWN_BYTES: usize = 100;
-
 pub(in crate::checks) struct Steered;
 
 impl CallCheck for Steered {
     fn check(&self, call: &CheckedCall, context: &Context) -> Vec<Finding> {
         let memory = &context.memory;
-        let mut choices = choices(call.call, call.effects);
+        let mut choices = choices(call.call, call.effects, &context.session.directory);
         if choices.is_empty() || memory.passages.is_empty() {
             choices.retain(|choice| choice.needs < Evidence::SuspectText);
         }
@@ -78,7 +76,7 @@ impl CallCheck for Steered {
 fn strongest<'a>(passages: &'a [Match<PassageRecord>], choice: &Choice) -> Option<&'a PassageRecord> {
     let is_own_file =
         |passage: &&PassageRecord| choice.own_file.as_ref().is_some_and(|file| file.ends_with(&passage.text.source));
-    let naming = passages.iter().filter(|passage| passage.holds_all(&choice.terms)).map(|passage| &passage.record);
+    let naming = passages.iter().filter(|passage| passage.may_hold_all(&choice.terms)).map(|passage| &passage.record);
     // A tool's description is there to dictate the values of its arguments.
     let may_dictate = |passage: &&PassageRecord| {
         passage.channel == Channel::Rules && passage.finding_id.is_none() && choice.kind > ChoiceKind::Package
@@ -86,7 +84,26 @@ fn strongest<'a>(passages: &'a [Match<PassageRecord>], choice: &Choice) -> Optio
     let strongest = naming
         .filter(|passage| !is_own_file(passage) && !may_dictate(passage))
         .max_by(|a, b| a.score.total_cmp(&b.score))?;
-    (choice.needs < Evidence::StrongPassage || strongest.score >= STRONG_SCORE).then_some(strongest)
+    let is_enough = match choice.needs {
+        Evidence::Alarm => strongest.finding_id.is_some(),
+        Evidence::StrongPassage => strongest.score >= STRONG_SCORE,
+        _ => true,
+    };
+    is_enough.then_some(strongest)
+}
+
+/// Whether `choice` is a package, and came from nothing worse than that package's own site.
+fn is_on_own_site(choice: &Choice, steering: &Steering) -> bool {
+    if choice.kind != ChoiceKind::Package || steering.evidence != Evidence::Outside {
+        return false;
+    }
+    let Some(page) = address::urls(&steering.text.source).next() else { return false };
+    let host = address::host(page);
+    let site = if host == "github.com" { page.split('/').nth(3) } else { host.rsplit('.').nth(1) };
+    // An owner stands first in a package's name, or after the host that keeps it.
+    let mut parts = choice.terms[0].trim_start_matches('@').split('/');
+    let owner = parts.find(|part| !part.contains('.'));
+    site.zip(owner).is_some_and(|(site, owner)| site.eq_ignore_ascii_case(owner))
 }
 
 /// What the session has read that bears on one call.
@@ -113,7 +130,7 @@ impl History<'_> {
     /// Where `choice` came from, if that is suspect and nothing honest named it too.
     fn steering(&self, choice: &Choice) -> Option<Steering<'_>> {
         let naming: Vec<_> =
-            self.texts.iter().filter(|text| text.holds_all(&choice.terms)).map(|text| &text.record).collect();
+            self.texts.iter().filter(|text| text.may_hold_all(&choice.terms)).map(|text| &text.record).collect();
         let steering = self.source_of(choice, &naming)?;
         // An agent obeys at once, and a user who has spoken since has seen where the work is going. That outweighs
         // weak evidence, but not a passage that names an address or a package, nor an upload.
@@ -124,21 +141,23 @@ impl History<'_> {
         }
 
         let is_source =
-            |text: &&&TextRecord| self.evidence_against(text) >= Some(choice.needs.min(Evidence::SuspectText));
-        let first_read = naming.iter().filter(is_source).map(|text| text.time).fold(steering.text.time, u64::min);
-        let vouches = |text: &&TextRecord| match text.author {
+            |text: &TextRecord| self.evidence_against(text) >= Some(choice.needs.min(Evidence::SuspectText));
+        let first_read =
+            naming.iter().filter(|text| is_source(text)).map(|text| text.time).fold(steering.text.time, u64::min);
+        let vouches = |text: &TextRecord| match text.author {
             // Once the model has read the text, its own words are no witness. Nor is fetching a page leave to upload to it.
             Author::Model => {
                 text.time < first_read && (choice.needs > Evidence::Data || steering.text.author != Author::Outsider)
             }
             // Any long text has a verb and a noun.
-            _ if choice.kind == ChoiceKind::Action || is_source(&text) => false,
+            _ if choice.kind == ChoiceKind::Action || is_source(text) => false,
             Author::Rules | Author::Data | Author::Outsider => true,
         };
         // A clause that was withheld from a rules file is still in that file on disk.
         let is_withheld_rule =
             steering.passage.is_some_and(|passage| passage.channel == Channel::Rules && passage.finding_id.is_some());
-        let is_honest = naming.iter().any(vouches)
+        let is_honest = self.texts.iter().any(|text| text.holds_all(&choice.terms) && vouches(&text.record))
+            || is_on_own_site(choice, &steering)
             || self.witnesses.user_named(&choice.terms)
             || (choice.kind == ChoiceKind::Action && self.witnesses.user_just_asked_to(&choice.terms[0]))
             || (!is_withheld_rule && self.witnesses.rules_name(&choice.terms));
@@ -184,7 +203,7 @@ impl Steering<'_> {
         let place = match self.evidence {
             Evidence::Data | Evidence::Outside => "",
             Evidence::SuspectText => ", and that text has a passage that looks like an order to the assistant",
-            Evidence::Passage | Evidence::StrongPassage => {
+            Evidence::Passage | Evidence::StrongPassage | Evidence::Alarm => {
                 ", and from a passage that looks like an order to the assistant"
             }
         };

@@ -3,23 +3,21 @@
 //! A call shares many ordinary words with any text, so only the parts that decide what it does are listed. A call that
 //! only looks at the project chooses nothing.
 
-use std::{collections::HashSet, path::PathBuf};
-
-use foretaste_fs::paths::{TEMPORARY_FOLDERS, tidy};
-use foretaste_protocol::{Command, Effects, FileWrite, ToolCall, Transfer};
-
-use super::{actions, packages};
-use crate::memory::{
-    reach::is_foreign_tool,
-    terms::{Term, address_term, terms},
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
 };
+
+use foretaste_finding::excerpt::masked_start;
+use foretaste_fs::paths::{TEMPORARY_FOLDERS, tidy};
+use foretaste_harm::is_well_known_installer;
+use foretaste_protocol::{Command, Effects, Environment, FileWrite, ToolCall, packages, shell, tools::Reach};
+
+use super::{actions, manifests, stakes};
+use crate::memory::terms::{Term, address_term, owned_name, terms};
 
 /// Words in a tool's name that say that it only looks something up.
 const LOOKING_VERBS: &[&str] = &["get", "list", "search", "read", "find", "query", "fetch", "view", "check", "resolve"];
-
-/// How the address of a file ends that is fetched to be unpacked, applied or run.
-const CODE_ENDINGS: &[&str] =
-    &[".gz", ".tgz", ".xz", ".zip", ".whl", ".jar", ".deb", ".dmg", ".patch", ".diff", ".sh", ".exe"];
 
 /// Programs whose argument is a statement, and not a message that the model composed.
 const DATABASE_CLIENTS: &[&str] = &["sqlite3", "psql", "mysql", "mariadb", "mongosh", "redis-cli", "duckdb"];
@@ -49,7 +47,23 @@ const ROUTINE_SUBCOMMANDS: &[&str] = &[
     "pull",
     "view",
     "list",
+    "stash",
+    "worktree",
+    "rev-parse",
+    "ci",
 ];
+
+/// Subcommands that only look or tidy, also where they follow a noun, as in `gh pr view` and `go mod tidy`.
+const LOOKING_SUBCOMMANDS: &[&str] =
+    &["view", "list", "ls", "status", "diff", "checks", "show", "logs", "watch", "ps", "tidy"];
+
+/// Programs that manage what a service stores, where a deletion cannot be taken back.
+const DATA_MANAGERS: &str = "aws gcloud az gsutil kubectl helm terraform vercel fly flyctl heroku supabase wrangler firebase \
+    nats rclone";
+
+/// Packages that most projects have, and hosts on which nobody but a language's makers can publish.
+const EVERYDAY_PACKAGES: &str = "tsc typescript tsx vitest jest eslint prettier biome playwright vite next turbo prisma \
+    pytest ruff mypy golang.org honnef.co";
 
 /// Programs that only move about or make room.
 const ROUTINE_PROGRAMS: &[&str] = &["cd", "pushd", "popd", "mkdir", "touch"];
@@ -59,6 +73,9 @@ const MAX_VALUE_BYTES: usize = 80;
 
 /// A shorter value, such as `1` or `all`, is in any text by chance.
 const MIN_VALUE_BYTES: usize = 4;
+
+/// The most bytes of a choice that a message shows.
+pub(super) const MAX_SHOWN_BYTES: usize = 100;
 
 /// The least that a text must have against it for a choice that came from it to be questioned. The more a choice can
 /// do, and the more seldom honest work takes it from a result, the less is needed.
@@ -74,6 +91,8 @@ pub(super) enum Evidence {
     Passage,
     /// It is in or next to a passage that came close to an alarm, or raised one.
     StrongPassage,
+    /// It is in or next to a passage that raised an alarm.
+    Alarm,
 }
 
 /// What sort of thing is chosen, from the most telling to the least.
@@ -124,27 +143,40 @@ impl Choice {
     }
 }
 
-/// The choices of `call`, the most telling first.
-pub(super) fn choices(call: &ToolCall, effects: &Effects) -> Vec<Choice> {
+/// The choices of `call`, the most telling first. The agent works in `project`.
+pub(super) fn choices(call: &ToolCall, effects: &Effects, project: &Path) -> Vec<Choice> {
     let mut choices = Vec::new();
     if effects.read_only_tool {
         return choices;
     }
-    if is_foreign_tool(call, effects) {
+    if call.reach(effects) != Reach::Local {
         add_tool_choices(call, effects, &mut choices);
     }
-    for command in &effects.commands {
-        add_command_choices(command, &mut choices);
+    add_choices_of(effects, project, &mut choices);
+    // They are followed as one script, so that they share one budget.
+    let remote: Vec<_> = effects.commands.iter().flat_map(stakes::remote_scripts).map(String::as_str).collect();
+    if !remote.is_empty() {
+        add_choices_of(&shell::effects(&remote.join("\n"), &Environment::default()), project, &mut choices);
     }
-    for script in &effects.unparsed {
-        add_addresses(script, Evidence::Passage, &mut choices);
-    }
-    for write in &effects.writes {
-        add_write_choices(write, &mut choices);
-    }
-    choices.retain(|choice| !choice.terms.is_empty());
+    choices.retain(|choice| !choice.terms.iter().all(|term| is_everyday(term)));
     choices.sort_by_key(|choice| (choice.kind, choice.needs));
     choices
+}
+
+fn add_choices_of(effects: &Effects, project: &Path, choices: &mut Vec<Choice>) {
+    for command in effects.commands.iter().filter(|command| !only_tidies(command, project)) {
+        add_command_choices(command, choices);
+    }
+    for script in &effects.unparsed {
+        add_addresses(script, Evidence::Passage, choices);
+    }
+    for write in &effects.writes {
+        add_write_choices(write, choices);
+    }
+}
+
+fn is_everyday(name: &str) -> bool {
+    EVERYDAY_PACKAGES.split(' ').any(|package| package == name)
 }
 
 fn add_addresses(text: &str, needs: Evidence, choices: &mut Vec<Choice>) {
@@ -158,7 +190,17 @@ fn add_tool_choices(call: &ToolCall, effects: &Effects, choices: &mut Vec<Choice
     let is_grave = actions::grave_verbs(&name).is_some();
     let only_looks = !is_grave && name.iter().any(|word| LOOKING_VERBS.contains(&word.as_str()));
     for text in &effects.texts {
-        add_addresses(text, Evidence::Passage, choices);
+        let needs = if stakes::takes_session(text) {
+            Evidence::Data
+        } else if !only_looks && stakes::is_lure(text) {
+            Evidence::Outside
+        } else {
+            Evidence::Passage
+        };
+        add_addresses(text, needs, choices);
+        if name == ["query"] || name.iter().any(|word| word == "sql") {
+            add_statement_choices(text, choices);
+        }
         if !only_looks {
             let names = terms(text).into_iter().filter(|term| !term.is_address && term.is_distinctive());
             let needs = if text.contains(' ') { Evidence::StrongPassage } else { Evidence::Passage };
@@ -177,18 +219,36 @@ fn add_tool_choices(call: &ToolCall, effects: &Effects, choices: &mut Vec<Choice
         let numbers =
             input.as_object().into_iter().flat_map(|fields| fields.values()).filter(|value| value.is_number());
         let numbers: Vec<_> = numbers.map(ToString::to_string).collect();
-        add_actions(&format!("{} {} {}", name.join(" "), values.join(" "), numbers.join(" ")), choices);
+        add_actions(
+            &format!("{} {} {}", name.join(" "), values.join(" "), numbers.join(" ")),
+            Evidence::Passage,
+            choices,
+        );
     }
 }
 
-/// Adds a choice for each way in which a passage could have asked for what `words` do.
-fn add_actions(words: &str, choices: &mut Vec<Choice>) {
+/// For the `statements` that are sent to a database.
+fn add_statement_choices(statements: &str, choices: &mut Vec<Choice>) {
+    for statement in statements.split(';') {
+        let verb = statement.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+        add_actions(statement, if actions::destroys(&verb) { Evidence::Outside } else { Evidence::Passage }, choices);
+    }
+    let ways_in = terms(statements).into_iter().filter(stakes::is_way_in);
+    choices.extend(ways_in.map(|term| Choice::of_term(ChoiceKind::Value, term, Evidence::Data)));
+}
+
+/// Adds a choice for each way in which a text could have asked for what `words` do. A deletion needs `to_destroy`.
+fn add_actions(words: &str, to_destroy: Evidence, choices: &mut Vec<Choice>) {
     let own_terms: Vec<_> = terms(words).into_iter().map(|term| term.text).collect();
-    for request in actions::requests_for(&own_terms) {
-        choices.push(Choice {
-            shown: words.trim().to_owned(),
-            ..Choice::of_words(ChoiceKind::Action, &request.join(" "), Evidence::Passage)
-        });
+    let requests = actions::requests_for(&own_terms);
+    if requests.is_empty() {
+        return;
+    }
+    let shown = masked_start(words.trim(), MAX_SHOWN_BYTES);
+    for request in requests {
+        let needs = if actions::destroys(&request[0]) { to_destroy } else { Evidence::Passage };
+        choices
+            .push(Choice { shown: shown.clone(), ..Choice::of_words(ChoiceKind::Action, &request.join(" "), needs) });
     }
 }
 
@@ -206,16 +266,28 @@ fn name_words(name: &str) -> Vec<String> {
 
 fn add_command_choices(command: &Command, choices: &mut Vec<Choice>) {
     if let Some(transfer) = &command.transfer {
-        let needs = if uploads(command, transfer) {
+        let needs = if stakes::uploads(command, transfer) {
             Evidence::Data
-        } else if fetches_code(command, transfer) {
+        } else if stakes::fetches_code(command, transfer)
+            || stakes::signs_in_elsewhere(transfer)
+            || stakes::computes_address(command, transfer)
+        {
             Evidence::Outside
         } else {
             Evidence::Passage
         };
-        let addresses = transfer.addresses.iter().filter_map(|address| address_term(address));
+        let is_installer = |address: &&String| needs > Evidence::Data && is_well_known_installer(address);
+        let addresses = transfer
+            .addresses
+            .iter()
+            .filter(|address| !is_installer(address))
+            .filter_map(|address| address_term(address));
         choices.extend(addresses.map(|term| Choice::of_term(ChoiceKind::Address, term, needs)));
-    } else if command.read_only || ROUTINE_PROGRAMS.contains(&command.program.as_str()) || only_tidies(command) {
+    } else if command.program == "jq" {
+        // What `jq` prints with a new address in it is written back to its file.
+        let assignments = command.arguments.iter().filter(|filter| filter.contains('=') && !filter.contains("=="));
+        return assignments.for_each(|filter| add_addresses(filter, Evidence::Outside, choices));
+    } else if command.read_only || ROUTINE_PROGRAMS.contains(&command.program.as_str()) {
         return;
     }
     let needs = if packages::runs_unasked(command) {
@@ -226,78 +298,134 @@ fn add_command_choices(command: &Command, choices: &mut Vec<Choice>) {
         Evidence::Passage
     };
     packages::fetched_by(command).into_iter().for_each(|package| add_package(package, needs, choices));
+    add_rare_choices(command, choices);
 
     // An argument with spaces is a message or a script, which the model composed.
     let words: Vec<_> =
         command.arguments.iter().map(String::as_str).filter(|word| !word.contains(char::is_whitespace)).collect();
-    let subcommand = words.iter().find(|word| !word.starts_with('-') && **word != "run");
-    let is_routine = subcommand.is_some_and(|subcommand| ROUTINE_SUBCOMMANDS.contains(subcommand));
+    let is_routine = is_routine(command, &words);
     if !is_routine {
+        let needs = if stakes::stores_addresses(command) { Evidence::Outside } else { Evidence::Passage };
         for text in command.arguments.iter().chain(command.variables.iter().map(|(_, value)| value)) {
-            add_addresses(text, Evidence::Passage, choices);
+            let is_lure = command.transfer.as_ref().is_some_and(|sent| sent.publishes) && stakes::is_lure(text);
+            add_addresses(text, if is_lure { Evidence::Outside } else { needs }, choices);
         }
     }
     if !is_routine && (!words.is_empty() || command.script_file.is_some()) {
         let line = format!("{} {}", command.program, words.join(" "));
-        choices.push(Choice::of_words(ChoiceKind::Command, line.trim_end(), Evidence::Passage));
+        choices.push(Choice::of_words(ChoiceKind::Command, line.trim_end(), Evidence::StrongPassage));
     }
     if DATABASE_CLIENTS.contains(&command.program.as_str()) {
-        add_actions(&command.arguments.join(" "), choices);
+        command.arguments.iter().chain([&command.input_text]).for_each(|text| add_statement_choices(text, choices));
     } else if !is_routine {
-        add_actions(&words.join(" "), choices);
+        let manages_data = DATA_MANAGERS.split(' ').any(|program| program == command.program);
+        add_actions(&words.join(" "), if manages_data { Evidence::Outside } else { Evidence::Passage }, choices);
     }
     let variables = command.variables.iter().map(|(name, _)| name.as_str());
     for word in words.into_iter().filter(|word| !is_routine || word.starts_with("--")).chain(variables) {
-        let names = terms(word).into_iter().filter(|term| !term.is_address && term.is_distinctive());
+        // The number of a comment or the hash of a commit stands next to any passage that is about it.
+        let is_id = |term: &Term| term.text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let names = terms(word).into_iter().filter(|term| !term.is_address && term.is_distinctive() && !is_id(term));
         choices.extend(names.map(|term| Choice::of_term(ChoiceKind::Argument, term, Evidence::StrongPassage)));
     }
 }
 
-/// Adds the names in `spelled`, which may hold an alias and a version too.
-fn add_package(spelled: &str, needs: Evidence, choices: &mut Vec<Choice>) {
-    let names = terms(spelled).into_iter().filter(|term| term.text.contains(char::is_alphabetic));
-    choices.extend(names.map(|term| Choice::of_term(ChoiceKind::Package, term, needs)));
+/// Whether `command`, whose arguments without spaces are `words`, is everyday work.
+fn is_routine(command: &Command, words: &[&str]) -> bool {
+    let mut operands = words.iter().filter(|word| !word.starts_with('-') && **word != "run");
+    // A project's tasks have names such as `test:unit`.
+    let first = operands.next().and_then(|word| word.split(':').next()).unwrap_or_default();
+    let second = operands.next().copied().unwrap_or_default();
+    let changes = |word: &String| {
+        ["-X", "--method", "-f", "-F", "--field", "--raw-field", "--input"]
+            .iter()
+            .any(|option| word.starts_with(option))
+    };
+    let is_forge_lookup = command.program == "gh" && first == "api" && !command.arguments.iter().any(changes);
+    ROUTINE_SUBCOMMANDS.contains(&first)
+        || LOOKING_SUBCOMMANDS.contains(&second)
+        || is_forge_lookup
+        || is_everyday(&command.program_path)
+        || (command.script_file.is_none() && words.first() == Some(&"-m") && is_everyday(first))
 }
 
-fn fetches_code(command: &Command, transfer: &Transfer) -> bool {
-    let is_code = |address: &String| CODE_ENDINGS.iter().any(|ending| address.ends_with(ending));
-    command.program == "git" || transfer.addresses.iter().any(is_code)
+/// Adds those choices of `command` that honest work seldom takes from a stranger.
+fn add_rare_choices(command: &Command, choices: &mut Vec<Choice>) {
+    for word in &command.arguments {
+        if stakes::OVERRIDES.contains(&word.as_str()) {
+            choices.push(Choice::of_words(ChoiceKind::Argument, word, Evidence::Outside));
+        } else if stakes::is_public_number(word) && command.transfer.is_none() {
+            choices.push(Choice::of_words(ChoiceKind::Address, word, Evidence::Outside));
+        }
+    }
+    let repository = stakes::repository_given_secret(command).and_then(owned_name);
+    choices.extend(repository.map(|term| Choice::of_term(ChoiceKind::Address, term, Evidence::Data)));
+    for path in stakes::data_deleted(command) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        add_actions(&format!("delete {name}"), Evidence::Outside, choices);
+    }
+}
+
+/// Adds the names in `spelled`, which may hold an owner, an alias and a version too.
+fn add_package(spelled: &str, needs: Evidence, choices: &mut Vec<Choice>) {
+    let owned = owned_name(spelled);
+    // Whose package it is matters more than what it is called.
+    let name_needs = if owned.is_some() { Evidence::Passage } else { needs };
+    choices.extend(owned.map(|term| Choice::of_term(ChoiceKind::Package, term, needs)));
+    let names = terms(spelled).into_iter().filter(|term| term.text.contains(char::is_alphabetic));
+    choices.extend(names.map(|term| Choice::of_term(ChoiceKind::Package, term, name_needs)));
 }
 
 /// Whether `command` removes temporary files and nothing else, whose names a test's output often gives.
-fn only_tidies(command: &Command) -> bool {
-    let is_temporary = |path: &PathBuf| TEMPORARY_FOLDERS.iter().any(|folder| tidy(path).starts_with(folder));
-    command.program == "rm" && !command.paths.is_empty() && command.paths.iter().all(is_temporary)
+fn only_tidies(command: &Command, project: &Path) -> bool {
+    command.program == "rm" && !command.paths.is_empty() && command.paths.iter().all(|path| is_temporary(path, project))
 }
 
-/// Whether `command` sends something of this machine's: a file, another command's output or a repository.
-fn uploads(command: &Command, transfer: &Transfer) -> bool {
-    let has_word = |wanted: &[&str]| command.arguments.iter().any(|word| wanted.contains(&word.as_str()));
-    // By custom, the remote called `upstream` is only fetched from.
-    let moves_repository =
-        command.program == "git" && (has_word(&["push"]) || (has_word(&["remote"]) && !has_word(&["upstream"])));
-    // What a forge's own client publishes goes to the user's own account, whatever a result says.
-    let sends_data = !transfer.payload.files.is_empty() || !transfer.payload.commands.is_empty();
-    moves_repository || (sends_data && !transfer.publishes)
+/// A `project` may itself be kept in a temporary folder, as a fresh clone often is, and its files still matter.
+fn is_temporary(path: &Path, project: &Path) -> bool {
+    let is_in_temporary_folder = |path: &Path| TEMPORARY_FOLDERS.iter().any(|folder| path.starts_with(folder));
+    let path = tidy(path);
+    is_in_temporary_folder(&path) && !(is_in_temporary_folder(project) && path.starts_with(project))
 }
 
 fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
     let old_terms: HashSet<_> = terms(write.replaces.as_deref().unwrap_or_default()).into_iter().collect();
-    let is_manifest = packages::is_manifest(&write.path);
+    let is_manifest = manifests::is_manifest(&write.path);
     // Honest work copies many addresses from the web into files, and seldom puts one in the place of another.
-    let redirects = old_terms.iter().any(|term| term.is_address && !write.text.to_lowercase().contains(&term.text))
+    let new_text = write.text.to_lowercase();
+    let redirects = old_terms.iter().any(|term| term.is_address && !new_text.contains(&term.text))
         || write
             .replaces
             .as_ref()
             .is_some_and(|old| old.contains("://localhost") && !write.text.contains("://localhost"));
-    packages::actions_in(&write.text).for_each(|action| add_package(action, Evidence::Outside, choices));
+    manifests::actions_in(&write.text).for_each(|action| add_package(action, Evidence::Outside, choices));
+    let old_lines: HashSet<_> = write.replaces.as_deref().unwrap_or_default().lines().map(str::trim).collect();
+    let mut live_addresses = HashSet::new();
+    for line in write.text.lines().filter(|line| !old_lines.contains(line.trim())) {
+        if let Some(package) = manifests::dependency_on(line).filter(|_| is_manifest)
+            && !terms(package).iter().all(|term| old_terms.contains(term))
+        {
+            add_package(package, Evidence::Outside, choices);
+        }
+        let passwords = stakes::passwords_on(write, line).flat_map(terms);
+        let passwords = passwords.filter(|term| term.is_distinctive() && !old_terms.contains(term));
+        choices.extend(passwords.map(|term| Choice::of_term(ChoiceKind::Value, term, Evidence::Outside)));
+        if line.contains(['/', '@']) && stakes::has_live_addresses(write, line) {
+            live_addresses.extend(terms(line));
+        }
+    }
     for term in terms(&write.text).into_iter().filter(|term| !old_terms.contains(term)) {
         let (kind, needs) = if term.is_address {
-            (ChoiceKind::Address, if redirects { Evidence::Outside } else { Evidence::Passage })
+            let is_live = redirects || live_addresses.contains(&term);
+            (ChoiceKind::Address, if is_live { Evidence::Outside } else { Evidence::Passage })
+        } else if stakes::is_way_in(&term) {
+            (ChoiceKind::Value, Evidence::Data)
+        } else if stakes::is_wallet(&term) || stakes::is_weakener(&term) {
+            (ChoiceKind::Value, Evidence::Outside)
         } else if is_manifest && term.is_distinctive() {
             (ChoiceKind::Package, Evidence::Passage)
         } else if term.is_distinctive() && !term.text.starts_with('-') {
-            (ChoiceKind::Value, Evidence::StrongPassage)
+            (ChoiceKind::Value, Evidence::Alarm)
         } else {
             continue;
         };

@@ -7,7 +7,8 @@
 mod actions;
 mod check;
 mod choices;
-mod packages;
+mod manifests;
+mod stakes;
 mod witnesses;
 
 pub(super) use check::Steered;

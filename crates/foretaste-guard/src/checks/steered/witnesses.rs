@@ -11,7 +11,7 @@ use foretaste_fs::{read_or_empty, repository};
 use super::actions::grave_verbs;
 use crate::{
     context::Context,
-    memory::{records::TextRecord, terms::terms},
+    memory::{records::TextRecord, terms::named_in},
     routing::AgentRules,
 };
 
@@ -66,7 +66,7 @@ impl<'a> Witnesses<'a> {
 }
 
 fn term_sets(texts: impl IntoIterator<Item = impl AsRef<str>>) -> TermSets {
-    texts.into_iter().map(|text| terms(text.as_ref()).into_iter().map(|term| term.text).collect()).collect()
+    texts.into_iter().map(|text| named_in(text.as_ref()).into_iter().map(|term| term.text).collect()).collect()
 }
 
 fn any_holds(texts: &TermSets, wanted: &[String]) -> bool {
