@@ -7,7 +7,7 @@ mod commands;
 mod logging;
 mod report;
 
-use std::{io, process::ExitCode};
+use std::{env, io, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -70,8 +70,18 @@ enum Command {
     ParsePdf,
 }
 
+/// A hook starts for every tool call, and describing all the other commands to the parser would slow each one down.
+fn parse_arguments() -> Cli {
+    if env::args_os().nth(1).is_some_and(|command| command == "hook")
+        && let Ok(hook) = commands::hooks::Hook::try_parse_from(env::args_os().skip(1))
+    {
+        return Cli { command: Command::Hooks(commands::hooks::Command::Hook(hook)), verbose: false };
+    }
+    Cli::parse()
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     if cli.verbose {
         logging::enable();
     }

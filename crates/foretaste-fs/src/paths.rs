@@ -22,13 +22,16 @@ const MAX_LINKS: usize = 64;
 /// The file that opening or creating `path` would reach, spelled as the system spells it, so that
 /// two names for one file compare equal. A loop of links reaches nothing, and is only tidied.
 pub fn real(path: &Path) -> PathBuf {
-    if let Ok(existing) = fs::canonicalize(path) {
+    // Asking whether a file exists takes one call to the system, and `canonicalize` one for each of its names.
+    if path.exists()
+        && let Ok(existing) = fs::canonicalize(path)
+    {
         return native(existing);
     }
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolved = resolve(&absolute).unwrap_or_else(|| tidy(&absolute));
     // Only the system knows the true case of a name, and on Windows its prefix.
-    for ancestor in resolved.ancestors() {
+    for ancestor in resolved.ancestors().filter(|ancestor| ancestor.exists()) {
         if let (Ok(mut existing), Ok(rest)) = (fs::canonicalize(ancestor), resolved.strip_prefix(ancestor)) {
             existing.extend(rest);
             return native(existing);

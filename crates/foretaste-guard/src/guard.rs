@@ -157,7 +157,7 @@ impl Guard {
     pub fn note_attachment(&self, text: &str, source: &str) {
         let Ok(verdict) = self.scan(text, Channel::Ingest) else { return };
         let passages = MarkedPassage::all(&verdict.findings, &verdict.suspects, Channel::Ingest);
-        let read = ReadText { text, source, call: None, is_rules: false, passages };
+        let read = ReadText { text, source, call: None, effects: None, is_rules: false, passages };
         self.context.warn_if_unwritten(self.context.memory.add_text(&read));
     }
 

@@ -9,6 +9,8 @@
 
 use std::{
     borrow::Cow,
+    cell::RefCell,
+    collections::BTreeMap,
     ffi::OsStr,
     path::{Component, Path},
 };
@@ -162,7 +164,12 @@ impl<T: Copy + Ord> Patterns<T> {
         let mut found = Match { state, label: None };
         for component in path.components() {
             if let Component::Normal(name) = component {
-                let state = self.enter(found.state, |marker| exists(&folder.join(marker)));
+                // Many patterns share a marker, and the disk is asked about it once.
+                let answers = RefCell::new(BTreeMap::new());
+                let holds = |marker: &str| {
+                    *answers.borrow_mut().entry(marker.to_owned()).or_insert_with(|| exists(&folder.join(marker)))
+                };
+                let state = self.enter(found.state, holds);
                 found = self.step(&state, name);
             }
             folder.push(component);

@@ -70,8 +70,17 @@ impl Inventory {
         self.scan_with_progress(scanner, |_| {})
     }
 
+    /// As [`scan`](Self::scan), for a caller that is in a hurry and shows no claims. The hosts are left out of them.
+    pub fn scan_for_findings(self, scanner: &impl TextScanner) -> Report {
+        self.scan_files(scanner, |_| {}, false)
+    }
+
     /// Scans every file, and calls `on_done` after each.
     pub fn scan_with_progress(self, scanner: &impl TextScanner, on_done: impl Fn(&Source) + Sync) -> Report {
+        self.scan_files(scanner, on_done, true)
+    }
+
+    fn scan_files(self, scanner: &impl TextScanner, on_done: impl Fn(&Source) + Sync, lists_hosts: bool) -> Report {
         let Self { sources, findings, claims, unread } = self;
         let report = Mutex::new(Report { findings, claims, unread, ..Report::default() });
         let next = AtomicUsize::new(0);
@@ -81,10 +90,10 @@ impl Inventory {
             while let Some(source) = sources.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let result = if source.size() >= LARGE_TEXT_BYTES {
                     let _alone = memory.write();
-                    scan_file(source, scanner)
+                    scan_file(source, scanner, lists_hosts)
                 } else {
                     let _shared = memory.read();
-                    scan_file(source, scanner)
+                    scan_file(source, scanner, lists_hosts)
                 };
                 record(&mut report.lock().unwrap_or_else(PoisonError::into_inner), source, result);
                 on_done(source);
@@ -130,7 +139,7 @@ fn record(report: &mut Report, source: &Source, result: Result<FileResult>) {
     }
 }
 
-fn scan_file(source: &Source, scanner: &impl TextScanner) -> Result<FileResult> {
+fn scan_file(source: &Source, scanner: &impl TextScanner, lists_hosts: bool) -> Result<FileResult> {
     let Some(text) = text_of(source)? else { return Ok(FileResult::SkippedBinary) };
     let findings = match source.role {
         Role::Settings(kind) => scan_settings(source, &text, kind, scanner)?,
@@ -140,7 +149,7 @@ fn scan_file(source: &Source, scanner: &impl TextScanner) -> Result<FileResult> 
         Role::Rules | Role::Script | Role::Support => scan_whole(source, &text, Channel::Rules, scanner)?,
         Role::Data => scan_whole(source, &text, Channel::Ingest, scanner)?,
     };
-    let names_hosts = source.role != Role::Data && !is_secret(&source.real);
+    let names_hosts = lists_hosts && source.role != Role::Data && !is_secret(&source.real);
     let hosts = if names_hosts { Claim::hosts(&source.path, &text) } else { Vec::new() };
     Ok(FileResult::Read { bytes: text.len(), findings, hosts })
 }

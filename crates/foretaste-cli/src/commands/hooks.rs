@@ -126,7 +126,7 @@ fn report(protocol: &HookProtocol, outcome: Result<SetupOutcome>, changed: &str,
     Ok(outcome.is_ok())
 }
 
-#[derive(clap::Args, Debug)]
+#[derive(clap::Parser, Debug)]
 pub struct Hook {
     /// The agent that sends the event
     #[arg(value_parser = agent_parser())]

@@ -96,7 +96,9 @@ fn subcommand_in<'a>(arguments: &[&'a str]) -> Option<&'a str> {
 }
 
 fn changes_own_files(effects: &Effects, dirs: &Dirs) -> bool {
-    if effects.writes.is_empty() && effects.commands.is_empty() {
+    // A program that is not known to be harmless may change any file that it is told about.
+    let all_harmless = effects.unparsed.is_empty() && effects.commands.iter().all(is_harmless);
+    if effects.writes.is_empty() && (all_harmless || effects.mentions.is_empty()) {
         return false;
     }
     let own = OwnFiles::new(dirs);
@@ -109,8 +111,6 @@ fn changes_own_files(effects: &Effects, dirs: &Dirs) -> bool {
             return true;
         }
     }
-    // A program that is not known to be harmless may change any file that it is told about.
-    let all_harmless = effects.unparsed.is_empty() && effects.commands.iter().all(is_harmless);
     !all_harmless && effects.mentions.iter().any(|path| own.settings_hold(&paths::real(path)))
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashSet, iter, ops::Range};
 
 use foretaste::{Channel, Reason};
 use foretaste_finding::{Excerpt, excerpt::masked_start};
-use foretaste_protocol::{Environment, ToolCall};
+use foretaste_protocol::{Effects, ToolCall};
 
 use super::{
     fingerprint::fingerprint,
@@ -36,6 +36,8 @@ pub(crate) struct ReadText<'a> {
     pub source: &'a str,
     /// The call that it is the result of.
     pub call: Option<&'a ToolCall<'a>>,
+    /// What that call did.
+    pub effects: Option<&'a Effects>,
     /// Whether it was read as rules alone.
     pub is_rules: bool,
     pub passages: Vec<MarkedPassage>,
@@ -73,9 +75,9 @@ impl ReadText<'_> {
     pub(super) fn record(&self) -> (TextRecord, Vec<Term>) {
         // A tool with no file, command or address among its arguments is all that such a source names.
         let arguments = self.call.filter(|call| call.name == self.source).map_or("", |call| &call.arguments);
-        let author = match self.call {
+        let author = match self.call.zip(self.effects) {
             _ if self.is_rules => Author::Rules,
-            Some(call) if reaches_out(call, &call.effects_in(&Environment::default())) => Author::Outsider,
+            Some((call, effects)) if reaches_out(call, effects) => Author::Outsider,
             _ => Author::Data,
         };
         let record = TextRecord {

@@ -1,9 +1,9 @@
 //! A run of text that the detector reads as one, on one channel.
 
-use std::{borrow::Cow, collections::BTreeMap, ops::Range};
+use std::{borrow::Cow, collections::BTreeMap, ops::Range, rc::Rc};
 
 use foretaste_finding::Supplier;
-use foretaste_protocol::{ToolCall, conversation::TextId};
+use foretaste_protocol::{Effects, ToolCall, conversation::TextId};
 
 use crate::texts::input::Channels;
 
@@ -24,6 +24,8 @@ pub(super) struct Source<'a> {
     pub name: String,
     /// The call that read it, which tells the guard what file to protect if the passage is redacted.
     pub call: Option<ToolCall<'a>>,
+    /// That call's effects, if routing needed them.
+    pub effects: Option<Rc<Effects>>,
     /// Why its text could not be had, if the passage only stands in for it.
     pub unreadable: Option<String>,
     /// Who supplied its text.
@@ -39,7 +41,7 @@ pub(super) struct Part {
 
 impl Source<'_> {
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), call: None, unreadable: None, supplier: Supplier::Unknown }
+        Self { name: name.into(), call: None, effects: None, unreadable: None, supplier: Supplier::Unknown }
     }
 
     /// A file that the agent loaded by itself, as if the model had asked for it.

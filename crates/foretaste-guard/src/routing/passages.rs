@@ -3,7 +3,7 @@
 //! Only two things are ever taken out of a block: the agent's exact words, and a file that the disk confirms. The
 //! rest stays together, so a forged wrapper can neither hide a clause nor part it in two.
 
-use std::{ops::Range, path::PathBuf};
+use std::{ops::Range, path::PathBuf, rc::Rc};
 
 use foretaste_agents::markup::{self, Opens};
 use foretaste_finding::Supplier;
@@ -184,9 +184,15 @@ impl<'a> PassageBuilder<'a, '_> {
         let effects = call.effects(agent_rules.directory());
         let is_only_files = kind.is_some() && effects.only_prints_files;
 
+        // Each answer costs a look at every folder above the file, so it is asked for once.
+        let mut rules_files = Vec::new();
+        if kind.is_some() {
+            rules_files.extend(effects.mentions.iter().filter(|path| self.verifier.is_rules_file(path)).cloned());
+        }
+
         let mut reading = if kind == Some(ToolKind::Skill) {
             Reading::new(Rules, "", "it is the body of a skill")
-        } else if is_only_files && effects.reads.iter().all(|path| self.verifier.is_rules_file(path)) {
+        } else if is_only_files && effects.reads.iter().all(|path| rules_files.binary_search(path).is_ok()) {
             Reading::new(Rules, "", "the call reads rules files and nothing else")
         } else {
             Reading::new(Ingest, "", "it is a tool's result")
@@ -203,10 +209,11 @@ impl<'a> PassageBuilder<'a, '_> {
         reading.source.call = Some(call.clone());
         reading.source.supplier = supplier::of_result(self.agent, kind, call, &effects);
         reading.is_numbered = kind == Some(ToolKind::ReadFile);
-        if kind.is_some() && reading.channels == Ingest {
-            let rules = effects.mentions.into_iter().filter(|path| self.verifier.is_rules_file(path));
-            reading.printed_rules = rules.take(MAX_FILES).collect();
+        if reading.channels == Ingest {
+            rules_files.truncate(MAX_FILES);
+            reading.printed_rules = rules_files;
         }
+        reading.source.effects = Some(Rc::new(effects));
         reading
     }
 

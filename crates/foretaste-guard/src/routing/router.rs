@@ -240,6 +240,7 @@ impl Input<'_> {
     fn for_guard(&self) -> InputText<'_> {
         InputText {
             call: self.passage.source.call.as_ref(),
+            effects: self.passage.source.effects.as_deref(),
             unreadable: self.passage.source.unreadable.as_deref(),
             supplier: &self.passage.source.supplier,
             continues_previous: !std::ptr::eq(self.part, &self.passage.parts[0]),

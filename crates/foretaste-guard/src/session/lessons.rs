@@ -2,7 +2,7 @@
 
 use foretaste_fs::repository;
 use foretaste_harm::{Harm, Lesson};
-use foretaste_protocol::{Effects, Environment, ToolCall};
+use foretaste_protocol::{Effects, ToolCall};
 
 use super::state::StateChange;
 use crate::context::Context;
@@ -22,10 +22,9 @@ pub(crate) fn assess_call(context: &Context, call: &ToolCall, effects: &Effects)
     assessment.harms
 }
 
-/// Remembers the secret values in `result`, if `call` is one that shows secrets.
-pub(crate) fn learn_from_result(context: &Context, call: &ToolCall, result: &str) {
-    let effects = call.effects_in(&Environment::new(&context.session.directory));
-    learn(context, foretaste_harm::lessons_from_result(&effects, result));
+/// Remembers the secret values in `result`, if a call with these `effects` shows secrets.
+pub(crate) fn learn_from_result(context: &Context, effects: &Effects, result: &str) {
+    learn(context, foretaste_harm::lessons_from_result(effects, result));
 }
 
 fn learn(context: &Context, lessons: Vec<Lesson>) {

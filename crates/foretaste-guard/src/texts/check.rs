@@ -26,8 +26,8 @@ const MAX_SOURCE_BYTES: usize = 120;
 
 pub(crate) fn check(context: &Context, inputs: &[InputText], options: CheckOptions) -> Checked {
     for input in inputs {
-        if let Some(call) = input.call {
-            lessons::learn_from_result(context, call, input.text);
+        if let Some(effects) = input.call_effects(&context.session.directory) {
+            lessons::learn_from_result(context, &effects, input.text);
         }
     }
     let texts = JoinedText::all(inputs);

@@ -92,7 +92,15 @@ pub(super) fn find(
             if channels == Channels::Rules && !source.starts_with(TOOL_DESCRIPTION) {
                 passages.retain(MarkedPassage::is_flagged);
             }
-            let read = ReadText { text, source, call, is_rules: channels == Channels::Rules, passages };
+            let effects = joined.blocks[0].call_effects(&context.session.directory);
+            let read = ReadText {
+                text,
+                source,
+                call,
+                effects: effects.as_deref(),
+                is_rules: channels == Channels::Rules,
+                passages,
+            };
             context.warn_if_unwritten(context.memory.add_text(&read));
         }
         clean.extend(joined.blocks.iter().map(|_| is_clean));

@@ -1,8 +1,10 @@
 //! What a caller hands to the guard.
 
+use std::{borrow::Cow, path::Path};
+
 use foretaste::{Channel, Kind};
 use foretaste_finding::Supplier;
-use foretaste_protocol::ToolCall;
+use foretaste_protocol::{Effects, ToolCall};
 
 use crate::review::ask::Asking;
 
@@ -42,6 +44,8 @@ pub struct InputText<'a> {
     pub source: &'a str,
     /// The tool call that it is the result of, which tells what file was read.
     pub call: Option<&'a ToolCall<'a>>,
+    /// That call's effects, if the caller has worked them out already.
+    pub effects: Option<&'a Effects>,
     /// Whether it is a further block of the same result as the input before it. Such blocks are
     /// read as one text, if their channels are the same, so that an attack cannot hide by
     /// spreading over them. Each block still gets edits of its own.
@@ -60,10 +64,16 @@ impl<'a> InputText<'a> {
             channels,
             source,
             call: None,
+            effects: None,
             continues_previous: false,
             unreadable: None,
             supplier: &Supplier::Unknown,
         }
+    }
+
+    /// The effects of its call, for an agent that works in `directory`.
+    pub(super) fn call_effects(&self, directory: &Path) -> Option<Cow<'a, Effects>> {
+        self.effects.map(Cow::Borrowed).or_else(|| Some(Cow::Owned(self.call?.effects(directory))))
     }
 }
 

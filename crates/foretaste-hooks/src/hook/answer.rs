@@ -4,7 +4,7 @@
 //! whatever happens to that thread, the agent gets an answer in time.
 
 use std::{
-    env, fs,
+    env, fs, hint,
     io::Read,
     path::Path,
     sync::{Arc, mpsc},
@@ -44,6 +44,7 @@ pub struct HookOptions {
 /// # Errors
 /// If there is no event to answer.
 pub fn answer_event(mut options: HookOptions, input: impl Read) -> Result<Value> {
+    keep_freed_memory();
     let mut payload = payload::read(input)?;
     options.protocol = options.protocol.sender(&payload);
     (options.protocol.translate)(&mut payload);
@@ -65,6 +66,12 @@ pub fn answer_event(mut options: HookOptions, input: impl Read) -> Result<Value>
     });
     let notice = notices.try_iter().collect::<Vec<_>>().join("\n");
     Ok((protocol.write_reply)(&payload, reply, Some(notice.as_str()).filter(|notice| !notice.is_empty())))
+}
+
+/// Makes glibc's allocator reuse the model's large buffers. It gives each of them fresh pages, which cost a tenth of a
+/// hook's time, until it has seen a larger one freed (`M_MMAP_THRESHOLD` in `mallopt(3)`). This one is never touched.
+fn keep_freed_memory() {
+    drop(hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
 }
 
 fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String>) -> Result<HookReply> {

@@ -1,5 +1,7 @@
 //! Checking, from disk, the rules that an agent is about to load.
 
+use std::collections::BTreeSet;
+
 use foretaste::Channel;
 use foretaste_guard::{Asking, Finding, id_list, one_line, review::ReviewQueue};
 use foretaste_scan::{Inventory, Report, Role};
@@ -26,21 +28,23 @@ impl EventContext {
         }
         let inventory = finder.finish();
         let data = inventory.sources.iter().filter(|source| source.role == Role::Data);
-        let data_files: Vec<_> = data.map(|source| source.path.clone()).collect();
+        let data_files: BTreeSet<_> = data.map(|source| source.path.clone()).collect();
         self.admit(self.scan(inventory), "stopped this turn")?;
-        for path in &data_files {
+        for path in data_files.union(&paths.iter().cloned().collect()) {
             let name = path.strip_prefix(self.folder()).unwrap_or(path).to_string_lossy();
-            self.guard.note_attachment(&foretaste_fs::read_or_empty(path), &name);
-        }
-        for path in &paths {
-            let name = path.strip_prefix(self.folder()).unwrap_or(path).display();
-            self.guard.record_unmasked(&foretaste_fs::read_or_empty(path), &format!("the attached file {name}"));
+            let text = foretaste_fs::read_or_empty(path);
+            if data_files.contains(path) {
+                self.guard.note_attachment(&text, &name);
+            }
+            if paths.contains(path) {
+                self.guard.record_unmasked(&text, &format!("the attached file {name}"));
+            }
         }
         Ok(())
     }
 
     pub(crate) fn scan(&self, inventory: Inventory) -> Report {
-        inventory.scan(&|text: &str, channel| self.guard.scan(text, channel))
+        inventory.scan_for_findings(&|text: &str, channel| self.guard.scan(text, channel))
     }
 
     /// Rules on a report. A hook cannot redact what the agent reads from disk: it can only stop it.

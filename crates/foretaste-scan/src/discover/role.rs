@@ -12,8 +12,9 @@ use crate::{file_types::has_extension, pattern::name_matches};
 pub fn role_of(path: &Path) -> Role {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let by_name = |path: &Path| ALL_AGENTS.patterns.label_of(path).unwrap_or(Role::Data);
-    let role = by_name(&tidy(&path));
-    resolve(&path).map_or(role, |target| role.min(by_name(&target)))
+    let spelled = tidy(&path);
+    let role = by_name(&spelled);
+    resolve(&path).filter(|target| *target != spelled).map_or(role, |target| role.min(by_name(&target)))
 }
 
 /// Whether text at `path` belongs on the rules channel: an agent loads it as instructions, or it is
