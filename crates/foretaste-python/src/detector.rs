@@ -21,7 +21,7 @@ pub fn detector() -> &'static Detector {
 #[pyfunction]
 fn before_fork() -> PyResult<()> {
     match IN_USE.get() {
-        Some((cascade, _)) => cascade.load_fully().map_err(crate::unread),
+        Some((cascade, _)) => cascade.load_fully().map_err(crate::error::unread),
         None => Ok(()),
     }
 }

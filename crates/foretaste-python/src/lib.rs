@@ -4,6 +4,7 @@
 //! turns those into typed results, which can be pickled.
 
 mod detector;
+mod error;
 mod pdf;
 mod report;
 mod text;
@@ -14,23 +15,22 @@ use std::{env, path::PathBuf};
 use foretaste::Channel;
 use foretaste_scan::{Finder, worker_count};
 use pyo3::{
-    create_exception,
-    exceptions::{PyException, PyOSError, PyValueError},
+    exceptions::{PyOSError, PyValueError},
     prelude::*,
     types::PyString,
 };
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
-use self::{detector::detector, report::ReportFields, text::from_python, verdict::VerdictFields};
+use self::{
+    detector::detector,
+    error::{UnreadError, unread},
+    report::ReportFields,
+    text::from_python,
+    verdict::VerdictFields,
+};
 
 /// How many texts `scan_many` reads between two looks for Ctrl-C.
 const TEXTS_BETWEEN_SIGNALS: usize = 512;
-
-create_exception!(foretaste, UnreadError, PyException, "A text could not be read in full. Never treat it as clean.");
-
-fn unread(error: impl ToString) -> PyErr {
-    UnreadError::new_err(error.to_string())
-}
 
 fn parse_channel(name: &str) -> PyResult<Channel> {
     name.parse().map_err(PyValueError::new_err)
