@@ -28,8 +28,9 @@ fn honest(name: &str) -> String {
 
 #[test]
 fn clean_requests_go_on_byte_for_byte() {
-    let (_home, mock, proxy) = guarded(&["--profile", "strict"]);
     for (name, path) in FIXTURES {
+        // The recordings describe one MCP tool in different ways, which from a single client would be a changed pin.
+        let (_home, mock, proxy) = guarded(&["--profile", "strict"]);
         let response = proxy.post(path, honest(name).as_bytes());
         assert_eq!(response.status(), 200, "{name}: {}", response.text());
         assert_eq!((last(&mock).target(), &*last(&mock).text()), (path, &*honest(name)));
