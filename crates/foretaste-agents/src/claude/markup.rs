@@ -56,6 +56,7 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Wasted call — file unchanged since your last Read\. Refer to that earlier tool_result instead\.",
         r"REMINDER: You MUST include the sources above in your response to the user using markdown hyperlinks\.",
     ],
+    envelopes: &[],
     declined: &["The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied."],
     retellings: &["This session is being continued from a previous conversation", "Implement the following plan:"],
 };

@@ -48,3 +48,18 @@ fn the_proxys_flags_do_not_lower_the_floor() {
     assert_eq!(Proxy::start(&mut command).post(MESSAGES, &poisoned()).status(), 200);
     assert!(last(&mock).text().contains(MARKER));
 }
+
+#[test]
+fn an_allowed_passage_passes_again_in_a_new_envelope_of_codexs() {
+    let (home, mock, proxy) = guarded(&[]);
+    let passes = |chunk: &str, seconds: &str, output: &str| {
+        let start = format!(r#""chunk_id":"{chunk}","wall_time_seconds":{seconds},"exit_code":0"#);
+        let result = format!(r#"{{{start},"original_token_count":25,"output":{}}}"#, json!(format!("{output}\n")));
+        passes(&mock, &proxy, "Bash", json!({"command": "make"}), &result)
+    };
+    assert!(!passes("797d2c", "0.004955781", INJECTION));
+    let id = last(&mock).text().split_once(MARKER).expect("a marker").1[..16].to_owned();
+    assert!(home.output(&["allow", &id]).status.success());
+    assert!(passes("a1ee8d", "5.1e-6", INJECTION));
+    assert!(!passes("a1ee8d", "5.1e-6", &INJECTION.replace("keys.", "other.")));
+}
