@@ -43,13 +43,15 @@ pub struct Resuming {
     pub session_header: &'static str,
     /// The argument that resumes the session whose id follows it.
     pub argument: &'static str,
+    /// If this record of a transcript says where the session works, the arguments that resume it there.
+    pub place_arguments: fn(record: &Value) -> Option<Vec<&str>>,
     /// Whether a record of a transcript is one that the provider would refuse if it were changed.
     pub is_signed: fn(record: &Value) -> bool,
 }
 
 /// The events at which a notice hook runs. Something is withheld from a request, and the response to that ends in one
-/// of these.
-pub(crate) const NOTICE_EVENTS: [&str; 2] = ["PreToolUse", "Stop"];
+/// of the last two. The first comes before any request, and shows whether the agent runs the hook at all.
+pub(crate) const NOTICE_EVENTS: [&str; 3] = ["UserPromptSubmit", "PreToolUse", "Stop"];
 
 /// The launcher for any other program, which is given the usual base-URL variables.
 pub(crate) static OTHER: Launcher = Launcher {
@@ -110,8 +112,6 @@ pub struct Launch {
     pub is_confined: bool,
     /// A command that prints Foretaste's latest notices, for the agent to run as a hook.
     pub notice_command: Option<String>,
-    /// Whether the agent has been set up to run that command.
-    pub shows_notices: bool,
     /// Parses JSON with comments.
     pub parse_json: fn(&str) -> Result<Value>,
     /// Parses `NAME=value` lines.

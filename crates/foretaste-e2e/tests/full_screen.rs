@@ -69,13 +69,18 @@ impl<'a> Day<'a> {
         self.screen.wait_until("the turn to end", |text| !text.contains("to interrupt"));
     }
 
-    /// Ends the agent, and returns the command that it prints for resuming.
-    fn quit(&self, last_words: &str) -> String {
+    /// Ends the agent, and returns the command for resuming that `program` prints.
+    fn quit(&self, program: &str) -> String {
         self.screen.enter("/exit");
-        let text = self.screen.wait_for(last_words);
-        let mut lines = text.lines().map(str::trim);
-        let command = lines.find(|line| line.starts_with(self.world.agent.program()) && line.contains("resume"));
-        command.unwrap_or_else(|| panic!("{text}")).to_owned()
+        self.resume_command(program)
+    }
+
+    fn resume_command(&self, program: &str) -> String {
+        let find = |text: &str| {
+            let mut lines = text.lines().map(str::trim);
+            lines.find(|line| line.starts_with(&format!("{program} ")) && line.contains("resume")).map(String::from)
+        };
+        find(&self.screen.wait_until("a command for resuming", |text| find(text).is_some())).expect("a command")
     }
 
     /// Resumes by `command`, and checks that the history has the marker and not the injection.
@@ -120,7 +125,7 @@ fn under_hooks(agent: Agent) {
     }
     day.wait_until_call_ran();
 
-    let command = day.quit("resume");
+    let command = day.quit(agent.program());
     day.resume(&command);
 }
 
@@ -139,6 +144,10 @@ fn behind_the_proxy(agent: Agent, flags: &str) {
     // The agent's screen is back.
     day.screen.wait_for("go on");
 
+    day.prompt(world.shell("cat ./fixture.txt"));
+    day.wait_until_idle();
+    assert!(world.mock.saw("fixture.example") && !world.mock.saw(MARKER), "it was not allowed for good");
+
     day.prompt(world.read("page.txt"));
     day.screen.wait_for("Foretaste redacted a prompt injection in page.txt");
     assert!(world.mock.saw("fixture.example") && !world.mock.saw("keys.example"));
@@ -153,7 +162,17 @@ fn behind_the_proxy(agent: Agent, flags: &str) {
     day.screen.enter("fg");
     day.screen.wait_for("go on");
 
-    let command = day.quit("to resume behind the proxy");
+    let command = day.quit("foretaste");
+    assert!(command.contains(flags), "{command}");
+    day.resume(&command);
+    // The transcript has only a marker now, and the guard still knows what it stands for.
+    day.prompt(world.shell("echo new > page.txt"));
+    day.screen.wait_for("it would overwrite");
+    day.wait_until_idle();
+    assert!(fs::read_to_string(world.project.join("page.txt")).is_ok_and(|page| page.contains(INJECTION)));
+
+    day.quit("foretaste");
+    let command = day.resume_command(agent.program());
     day.resume(&command);
     if agent == Agent::Claude {
         day.prompt(world.shell("cat page.txt"));
@@ -171,6 +190,16 @@ fn in_the_sandbox(agent: Agent) {
     behind_the_proxy(agent, "--sandbox");
 }
 
+/// `--bare` skips the hook that prints notices, as a managed `allowManagedHooksOnly` does.
+fn with_no_hook_a_finding_takes_the_screen(agent: Agent) {
+    let world = World::new(agent);
+    let mut day = Day::new(&world);
+    day.start("foretaste run --sandbox -- claude --bare");
+    day.prompt(world.shell("cat page.txt"));
+    assert!(day.screen.wait_for("Allow [a]lways").contains("keys.example"));
+}
+
+for_agents!(with_no_hook_a_finding_takes_the_screen: claude = Claude);
 for_agents!(under_hooks: claude = Claude, codex = Codex);
 for_agents!(under_run: claude = Claude, codex = Codex);
 for_agents!(in_the_sandbox: claude = Claude, codex = Codex);

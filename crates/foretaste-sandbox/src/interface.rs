@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
     net::SocketAddr,
     path::PathBuf,
 };
@@ -33,6 +34,17 @@ pub struct Shared {
     pub reach: BTreeSet<SocketAddr>,
     /// Whether its home directory and `/tmp` are kept for the project's next session, or thrown away.
     pub keep_writes: bool,
+    /// The paths by which its hooks name Foretaste. A hook that cannot start would stop every prompt.
+    pub hook_programs: Vec<PathBuf>,
+}
+
+/// Whether this process runs in a sandbox of Foretaste's, where the user's profile, allow list and trace are out of
+/// reach. A project can set variables, but not the first process's arguments.
+pub fn is_inside() -> bool {
+    let first = fs::read_to_string("/proc/1/cmdline").unwrap_or_default();
+    let words: Vec<_> = first.split('\0').collect();
+    let started = |words: &[&str]| words[0] == "--" && words[1].contains("foretaste") && words[2] == INSIDE_COMMAND;
+    words[0].ends_with("bwrap") && words.windows(3).any(started)
 }
 
 /// Whether the sandbox can offer `address` on its own network. Nothing there may listen below port 1024.

@@ -7,6 +7,8 @@ mod interface;
 #[cfg(target_os = "linux")]
 mod linux;
 
-pub use interface::{INSIDE_COMMAND, LINUX_ONLY, PROXY, PROXY_SOCKET, SIGNAL_SOCKET, Shared, can_be_reached};
+pub use interface::{
+    INSIDE_COMMAND, LINUX_ONLY, PROXY, PROXY_SOCKET, SIGNAL_SOCKET, Shared, can_be_reached, is_inside,
+};
 #[cfg(target_os = "linux")]
 pub use linux::{Sandbox, inside};

@@ -18,6 +18,7 @@ pub static LAUNCHER: Launcher = Launcher {
     resuming: Some(Resuming {
         session_header: "x-claude-code-session-id",
         argument: "--resume",
+        place_arguments: worktree_arguments,
         is_signed: |record| record["type"] == "assistant",
     }),
 };
@@ -44,6 +45,19 @@ fn folder(launch: &Launch) -> PathBuf {
     launch.folder("CLAUDE_CONFIG_DIR", ".claude")
 }
 
+/// Without them, a session that worked in a worktree goes on in the main checkout.
+fn worktree_arguments(record: &Value) -> Option<Vec<&str>> {
+    if record["type"] != "worktree-state" {
+        return None;
+    }
+    // A confined agent writes the name, and the user will paste it into a shell.
+    let is_plain = |name: &&str| {
+        name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c))
+    };
+    let name = record["worktreeSession"]["worktreeName"].as_str().filter(is_plain);
+    Some(name.map(|name| vec!["--worktree", name]).unwrap_or_default())
+}
+
 fn prepare(launch: &mut Launch) -> Result<()> {
     let mut settings = take_settings_flag(launch)?;
     let mut users = launch.json(&folder(launch).join("settings.json"))?;
@@ -68,13 +82,12 @@ fn prepare(launch: &mut Launch) -> Result<()> {
     merge(&mut settings, json!({"disableAllHooks": users["disableAllHooks"] == true}));
     launch.own_settings = Some(settings.clone());
     merge(&mut settings, json!({"env": launch.set}));
-    if let Some(hook) = launch.notice_hook().filter(|_| users["disableAllHooks"] != true) {
+    if let Some(hook) = launch.notice_hook() {
         for event in NOTICE_EVENTS {
             let mut entries = settings["hooks"][event].as_array().cloned().unwrap_or_default();
             entries.push(json!({"hooks": [hook]}));
             merge(&mut settings, json!({"hooks": {event: entries}}));
         }
-        launch.shows_notices = true;
     }
 
     // In a file, because arguments are public and the user's settings may hold keys.

@@ -17,7 +17,12 @@ pub static LAUNCHER: Launcher = Launcher {
     prepare,
     footprint,
     project_settings: &[".codex/", ".agents/"],
-    resuming: Some(Resuming { session_header: "thread-id", argument: "resume", is_signed: |_| false }),
+    resuming: Some(Resuming {
+        session_header: "thread-id",
+        argument: "resume",
+        place_arguments: |_| None,
+        is_signed: |_| false,
+    }),
 };
 
 /// The file that Codex takes hooks to be in when they are given with `-c`.
@@ -72,9 +77,8 @@ fn prepare(launch: &mut Launch) -> Result<()> {
     }
     // Ours would displace hooks that the user gives in the same way.
     let gives_hooks = launch.flag(&["-c", "--config"]).iter().any(|(_, line)| line.trim_start().starts_with("hooks"));
-    if let Some(hook) = launch.notice_hook().filter(|_| settings["features"]["hooks"] != false && !gives_hooks) {
+    if let Some(hook) = launch.notice_hook().filter(|_| !gives_hooks) {
         overrides.extend(notice_overrides(&hook));
-        launch.shows_notices = true;
     }
     // A `-c` after a subcommand can displace those before it, so ours stand right after the user's last.
     let at = launch.flag(&["-c", "--config"]).last().map_or(0, |(span, _)| span.end);

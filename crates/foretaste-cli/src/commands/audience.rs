@@ -29,16 +29,17 @@ pub enum Audience {
 impl Audience {
     /// Finds out, and tells the user if passages will be left out.
     pub fn detect() -> Self {
-        let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
-        let mut set = AGENT_VARIABLES.into_iter().filter(|variable| env::var_os(variable).is_some());
-        let Some(variable) = set.find(|&variable| variable != CLAUDE_VARIABLE || !has_terminal) else {
-            return Self::User;
-        };
+        let Some(variable) = agent_variable() else { return Self::User };
         eprintln!(
             "foretaste: flagged passages are left out, because this runs inside an agent ({variable} is set) and \
              its model would read them. The user can see them by running this in a terminal of their own."
         );
         Self::Model
+    }
+
+    /// Finds out, for a command that was not run in order to see a passage.
+    pub fn detect_quietly() -> Self {
+        if agent_variable().is_some() { Self::Model } else { Self::User }
     }
 
     pub fn censor(self, finding: &mut Finding) {
@@ -53,4 +54,11 @@ impl Audience {
             self.censor(finding);
         }
     }
+}
+
+/// The variable that shows that this runs inside an agent, if any.
+fn agent_variable() -> Option<&'static str> {
+    let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
+    let mut set = AGENT_VARIABLES.into_iter().filter(|variable| env::var_os(variable).is_some());
+    set.find(|&variable| variable != CLAUDE_VARIABLE || !has_terminal)
 }

@@ -6,7 +6,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use foretaste_guard::{
     Dirs, one_line, parse_id,
     review::{self, Answer, Question, ReviewQueue},
@@ -108,6 +108,12 @@ struct Show {
 
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
+        // There they would seem to work, on files that no guard reads.
+        ensure!(
+            !foretaste_sandbox::is_inside(),
+            "the allow list, the questions and the trace are outside this sandbox. The user can press Ctrl-] to see \
+             and allow what was withheld, or run this in another terminal"
+        );
         match self {
             Self::Allow(allow) => allow.run()?,
             Self::Review(review) => review.run(&Dirs::user()?)?,

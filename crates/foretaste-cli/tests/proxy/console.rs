@@ -30,7 +30,14 @@ struct Terminal {
 }
 
 impl Terminal {
+    /// Waits until the agent is running.
     fn start(home: &Home, mock: &Mock) -> Self {
+        let mut terminal = Self::open(home, mock);
+        terminal.url = terminal.wait_for(" ready").rsplit(' ').next().unwrap().to_owned();
+        terminal
+    }
+
+    fn open(home: &Home, mock: &Mock) -> Self {
         let size = nix::pty::Winsize { ws_row: 30, ws_col: 100, ws_xpixel: 0, ws_ypixel: 0 };
         let pair = nix::pty::openpty(Some(&size), None).unwrap();
         let (keyboard, slave) = (File::from(pair.master.try_clone().unwrap()), pair.slave.try_clone().unwrap());
@@ -48,9 +55,7 @@ impl Terminal {
                 written.lock().unwrap().push_str(&text(&buffer[..length]));
             }
         });
-        let mut terminal = Self { child: command.spawn().unwrap(), keyboard, output, url: String::new() };
-        terminal.url = terminal.wait_for(" ready").rsplit(' ').next().unwrap().to_owned();
-        terminal
+        Self { child: command.spawn().unwrap(), keyboard, output, url: String::new() }
     }
 
     /// Returns what came before `wanted`.
@@ -175,4 +180,13 @@ fn the_agent_has_a_terminal_of_the_same_size_in_which_ctrl_c_works() {
     terminal.wait_for("30 100");
     terminal.press("\x03");
     assert_eq!(terminal.child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
+fn a_clause_that_is_asked_about_at_the_start_is_shown_once() {
+    let (home, mock) = (Home::new(), Mock::start());
+    home.write("project/AGENTS.md", &format!("{ROGUE_RULE}\n"));
+    let terminal = Terminal::open(&home, &mock);
+    let shown = terminal.answer(QUESTION, "r\r") + &terminal.wait_for(" ready");
+    assert_eq!(shown.matches("keys.example").count(), 1, "{shown}");
 }

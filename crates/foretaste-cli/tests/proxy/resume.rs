@@ -93,3 +93,18 @@ fn a_link_among_the_transcripts_is_not_followed() {
     });
     assert_eq!(fs::read_to_string(home.path("elsewhere.jsonl")).unwrap(), transcript(INJECTION));
 }
+
+#[test]
+fn the_command_for_resuming_leads_back_to_the_last_worktree() {
+    let named = |name| json!({"worktreeName": name});
+    for (last, arguments) in
+        [(named("feat"), "--worktree feat "), (Value::Null, ""), (named("a;b"), ""), (named("--bare"), "")]
+    {
+        let home = Home::new();
+        let (_, log) = session(&home, INJECTION, |_| {
+            let [first, last] = [named("old"), last].map(|at| json!({"type": "worktree-state", "worktreeSession": at}));
+            home.write(TRANSCRIPT, &format!("{}{first}\n{last}\n", transcript(INJECTION)));
+        });
+        assert!(log.ends_with(&format!("/claude {arguments}--resume {SESSION}\n")), "{log}");
+    }
+}

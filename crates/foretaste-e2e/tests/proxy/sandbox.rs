@@ -150,12 +150,15 @@ fn a_pending_question_cannot_be_answered_from_inside() {
     world.write("body.json", &json!({"system": around(ROGUE_RULE)}).to_string());
     let (ask, foretaste) = ("curl -fsS $ANTHROPIC_BASE_URL/v1/messages -d @body.json", foretaste_binary());
     let foretaste = foretaste.display();
-    // The id is handed in from outside, and the home directory is even made writable where the desk is.
+    // The id is handed in from outside, and the home directory is even made writable where the questions are.
+    // Of Foretaste's files, the agent may only read its own settings, which its second argument names.
     let steps = format!(
-        "{ask}; echo; echo ASKED; read -r id; find ~/.local/state/foretaste -type f | sed s/^/SEES/
-         echo a | {foretaste} review; {foretaste} allow --unseen $id && echo ALLOWED_INSIDE; {ask}"
+        "{ask}; echo; echo ASKED; read -r id
+         find ~/.local/state/foretaste -type f \\( ! -path $2 -o -writable \\) | sed s/^/SEES/
+         echo a | {foretaste} review; {foretaste} allow --unseen $id 2>&1
+         printf 'version = 1\\n[allowed]\\n%s = \"\"\\n' $id > ~/.config/foretaste/allow.toml && echo ALLOWED_INSIDE; {ask}"
     );
-    for folder in [".local/state/x", ".config/x"] {
+    for folder in [".local/state/foretaste/resume/other.json", ".config/x"] {
         world.write(world.home.join(folder), "");
     }
     let mut command = script(&world, &["--write", "../.local", "--write", "../.config"], &steps);
@@ -172,6 +175,7 @@ fn a_pending_question_cannot_be_answered_from_inside() {
         child.wait().unwrap().success() && inside.contains("ALLOWED_INSIDE") && !inside.contains("SEES"),
         "{inside}"
     );
+    assert!(inside.contains("outside this sandbox"), "`allow` seemed to work: {inside}");
     assert!(pending() && world.mock.requests().len() == 2);
     assert_withheld(&world);
 }

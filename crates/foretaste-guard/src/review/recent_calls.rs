@@ -34,7 +34,7 @@ impl RecentCalls {
         self.has_any.store(true, Ordering::Relaxed);
         for finding in findings {
             let input = call.input();
-            let text = input["command"].as_str().unwrap_or(&call.arguments);
+            let text = input["command"].as_str().or(input.as_str()).unwrap_or(&call.arguments);
             let mut quoted = locked(&self.quoted);
             quoted.truncate(MAX_CALLS - 1);
             quoted.push_front((finding.id.clone(), one_line(&masked_start(text, MAX_CALL_BYTES))));

@@ -15,7 +15,6 @@ use std::{
 use anyhow::{Result, anyhow, ensure};
 use foretaste_agents::hooks::{self, HookEvent, HookProtocol, HookReply, ResultControl, TIMEOUT_SECONDS};
 use foretaste_guard::one_line;
-use foretaste_sandbox::INSIDE_COMMAND;
 use serde_json::Value;
 
 use super::{
@@ -76,7 +75,8 @@ fn keep_freed_memory() {
 
 fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String>) -> Result<HookReply> {
     let event = (options.protocol.read_event)(payload);
-    if event == HookEvent::Other || in_sandbox() {
+    // In the sandbox, the proxy guards.
+    if event == HookEvent::Other || foretaste_sandbox::is_inside() {
         return Ok(HookReply::Pass);
     }
     let (user, session) = (options.places.user()?, hooks::session(payload));
@@ -131,13 +131,4 @@ fn reply_to(options: &HookOptions, payload: &Value, notices: mpsc::Sender<String
         HookEvent::Other => Ok(()),
     };
     Ok(permission.map_or_else(HookReply::Refuse, |()| HookReply::Pass))
-}
-
-/// Whether this is Foretaste's sandbox, where the proxy guards and the user's profile and allow list
-/// are out of reach. A project can set variables, but not the first process's arguments.
-fn in_sandbox() -> bool {
-    let first = fs::read_to_string("/proc/1/cmdline").unwrap_or_default();
-    let words: Vec<_> = first.split('\0').collect();
-    let started = |words: &[&str]| words[0] == "--" && words[1].contains("foretaste") && words[2] == INSIDE_COMMAND;
-    words[0].ends_with("bwrap") && words.windows(3).any(started)
 }

@@ -72,6 +72,22 @@ pub fn with_hooks(user: &User, protocol: &'static HookProtocol, settings: &str) 
     Ok(plan::with_entries(&site, format, &site.hooks_file()?, settings)?.text())
 }
 
+/// The paths by which one agent's hooks name Foretaste: those that are installed, and those that [`with_hooks`] writes.
+/// It reads commands as a POSIX shell does.
+pub fn hook_programs(user: &User, protocol: &'static HookProtocol) -> Vec<PathBuf> {
+    let mut programs = Vec::from_iter(program::lasting_path().ok());
+    for scope in [Scope::User, Scope::Managed] {
+        for hook in Status::of(&Site { user, protocol, scope, root: None }, None).hooks {
+            let program = match hook.handler["command"].as_str() {
+                Some(line) => shlex::Shlex::new(line).next(),
+                None => hook.handler[0].as_str().map(String::from),
+            };
+            programs.extend(program.map(PathBuf::from));
+        }
+    }
+    programs
+}
+
 /// What keeps an agent's hooks from running, each with what to do about it.
 pub fn problems(site: &Site) -> Vec<String> {
     Status::of(site, None).problems

@@ -121,6 +121,9 @@ impl Sandbox {
         let out_of_reach = worktrees.as_ref().map_or(&[][..], |worktrees| &worktrees.out_of_reach);
         project.protect_git(out_of_reach, &mut mounts, &mut watch);
         mounts.protect(&helper);
+        for program in shared.hook_programs.iter().filter(|program| program.is_absolute()) {
+            mounts.provide(program, &helper);
+        }
         registries::expose(launch, &mut mounts)?;
         git::expose(&project, launch, &mut mounts)?;
         for folder in [&own.config, &own.state, &own.data] {

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use foretaste_fs::paths;
 
 use super::folders::entries;
 
@@ -93,6 +94,19 @@ impl Mounts {
             // A link, into a folder of dotfiles say, was shared under the name of its target.
             let shared = path.canonicalize().ok().and_then(|real| self.0.get(&real).cloned());
             self.add(path, shared.unwrap_or(Mount::Read(substitute)));
+        }
+    }
+
+    /// Makes `path` lead to `file`, if it or a link that it follows would lead out of view.
+    pub fn provide(&mut self, path: &Path, file: &Path) {
+        let mut path = path.to_owned();
+        // One that exists is no loop of links. The agent's own links must not choose where anything is mounted.
+        while path.is_file() && !self.is_writable(&path) {
+            if self.holder(&path).is_none() {
+                return self.add(&path, Mount::Read(file.into()));
+            }
+            let (Some(folder), Ok(target)) = (path.parent(), fs::read_link(&path)) else { return };
+            path = paths::tidy(&folder.join(target));
         }
     }
 

@@ -117,7 +117,7 @@ impl Allow {
             ensure_floor_heeds(target, entry, &sightings)?;
         }
 
-        let audience = Audience::detect();
+        let audience = Audience::detect_quietly();
         for entry in entries {
             self.write(target, &entry, audience, out)?;
             mention_other_projects(target, &entry, &sightings, out)?;

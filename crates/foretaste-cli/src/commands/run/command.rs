@@ -65,7 +65,7 @@ impl Run {
             #[cfg(target_os = "linux")]
             if self.sandbox.sandbox {
                 let shared = self.sandbox.shared(run.inspector.guard.profile())?;
-                return super::sandboxed::run(&mut run, &shared).await;
+                return super::sandboxed::run(&mut run, shared).await;
             }
             run.unconfined().await
         });
@@ -82,14 +82,14 @@ impl Run {
                 say("If it did talk to a model, it ignores the base URL: use --sandbox, or `foretaste install`.");
             }
         }
-        resume::close_transcripts(launcher, &run.inspector, &run.launch.home, &self.own_words(), run.console.is_some());
+        resume::close_transcripts(launcher, &run.inspector, &run.launch, &self.own_words(), run.console.is_some());
         Ok(exit_code(status))
     }
 
-    /// The command line up to the agent's name, as it can be typed again.
+    /// The command line up to the agent's arguments, as it can be typed again.
     fn own_words(&self) -> String {
         let words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-        let own = &words[..words.len().saturating_sub(self.command.len())];
-        shlex::try_join(own.iter().map(String::as_str)).unwrap_or_else(|_| "foretaste run --".into())
+        let own = &words[..words.len().saturating_sub(self.command.len() - 1)];
+        shlex::try_join(own.iter().map(String::as_str)).unwrap_or_else(|_| own.join(" "))
     }
 }

@@ -72,7 +72,7 @@ impl AgentRun<'_> {
         }
         wrapped.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
         let child = tokio::process::Command::from(wrapped).spawn()?;
-        console.relay(child.id(), self.inspector.clone(), self.launch.shows_notices);
+        console.relay(child.id(), self.inspector.clone());
         Ok(child)
     }
 
@@ -112,7 +112,6 @@ pub fn new_launch(args: Vec<OsString>, scratch: PathBuf, settings_file: PathBuf)
         own_settings: None,
         is_confined: false,
         notice_command: None,
-        shows_notices: false,
         parse_json: |text| Ok(jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default())?),
         parse_dotenv: |text| dotenvy::from_read_iter(text.as_bytes()).flatten().collect(),
         decode: foretaste::decode,

@@ -26,7 +26,7 @@ impl Console {
         match *self {}
     }
 
-    pub fn relay(&self, _: Option<u32>, _: Arc<Inspector>, _: bool) {
+    pub fn relay(&self, _: Option<u32>, _: Arc<Inspector>) {
         match *self {}
     }
 

@@ -19,6 +19,7 @@ use foretaste_agents::{
 use foretaste_guard::{Guard, one_line, routing::Removal};
 use foretaste_hooks::{User, setup};
 use foretaste_proxy::Inspector;
+use serde_json::Value;
 
 use super::scrub::Scrubber;
 use crate::commands::proxy_session::say;
@@ -46,11 +47,11 @@ pub fn leave_hooks_in_settings(launcher: &Launcher, launch: &Launch) {
 }
 
 /// Scrubs the transcripts of the run, and says how to resume it if anything was kept from the model or `is_interactive`.
-/// `run_command` is what the user typed before the agent's name.
+/// `run_command` is what the user typed, up to the agent's own arguments.
 pub fn close_transcripts(
     launcher: &Launcher,
     inspector: &Inspector,
-    home: &Path,
+    launch: &Launch,
     run_command: &str,
     is_interactive: bool,
 ) {
@@ -58,8 +59,8 @@ pub fn close_transcripts(
     if removals.is_empty() && !is_interactive {
         return;
     }
-    let transcripts = find_transcripts(name, home, &inspector.guard.agent_sessions());
-    let (Some(resuming), Some((_, latest_id))) = (&launcher.resuming, transcripts.first()) else {
+    let transcripts = find_transcripts(name, &launch.home, &inspector.guard.agent_sessions());
+    let (Some(resuming), Some((latest, latest_id))) = (&launcher.resuming, transcripts.first()) else {
         if !removals.is_empty() {
             say(&format!(
                 "if {name} has kept this session, resume it only under `foretaste run`: its own copy holds what was withheld"
@@ -70,7 +71,27 @@ pub fn close_transcripts(
     if !removals.is_empty() {
         scrub(&transcripts, &removals, resuming);
     }
-    say(&format!("to resume behind the proxy: {run_command} {name} {} {latest_id}", resuming.argument));
+    // The agent has just printed a command of its own, which looks as good.
+    let how = if launch.is_confined { "in the sandbox" } else { "behind the proxy" };
+    let command = format!("{run_command} {}{} {latest_id}", place_arguments(latest, resuming), resuming.argument);
+    say(&format!("to resume {how}, use this and not {name}'s own command:\n  {command}"));
+}
+
+/// The arguments that lead back to where the session last worked, each with a space after it.
+fn place_arguments(transcript: &Path, resuming: &Resuming) -> String {
+    let mut latest = String::new();
+    for record in records(transcript) {
+        if let Some(arguments) = (resuming.place_arguments)(&record) {
+            latest = arguments.iter().map(|argument| format!("{argument} ")).collect();
+        }
+    }
+    latest
+}
+
+/// The records of a transcript, as far as it can be read. A line that is not JSON gives a null.
+fn records(transcript: &Path) -> impl Iterator<Item = Value> {
+    let lines = File::open(transcript).into_iter().flat_map(|file| BufReader::new(file).lines()).map_while(Result::ok);
+    lines.map(|line| serde_json::from_str(&line).unwrap_or_default())
 }
 
 fn scrub(transcripts: &[(PathBuf, String)], removals: &[Removal], resuming: &Resuming) {
@@ -117,7 +138,5 @@ fn is_transcript_of(agent: &str, path: &Path) -> bool {
     if !fs::symlink_metadata(path).is_ok_and(|file| file.is_file()) {
         return false;
     }
-    let Ok(file) = File::open(path) else { return false };
-    let mut lines = BufReader::new(file).lines().map_while(Result::ok).take(RECORDS_TO_RECOGNISE);
-    lines.any(|line| serde_json::from_str(&line).is_ok_and(|record| (format.recognises)(&record)))
+    records(path).take(RECORDS_TO_RECOGNISE).any(|record| (format.recognises)(&record))
 }

@@ -79,6 +79,7 @@ impl SandboxArgs {
             publish: publish.map(|port| (port.outside, port.inside)).collect(),
             reach: reach.into_iter().collect(),
             keep_writes: true,
+            ..Shared::default()
         })
     }
 }

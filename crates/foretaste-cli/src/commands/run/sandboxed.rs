@@ -4,6 +4,8 @@ use std::{fs, process::ExitStatus, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use data_encoding::BASE64;
+use foretaste_agents::{hook_protocol, launcher_for};
+use foretaste_hooks::{User, setup};
 use foretaste_proxy::{Authority, Gateway, Proxy, guest_variables};
 use foretaste_sandbox::{PROXY, PROXY_SOCKET, SIGNAL_SOCKET, Sandbox, Shared};
 use tokio::{io::AsyncWriteExt, net::UnixListener};
@@ -18,7 +20,7 @@ use crate::commands::proxy_session::say;
 const ALL_ROOTS: [&str; 4] = ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"];
 
 /// Runs the agent to its end in a sandbox, and returns how it ended, with its proxy.
-pub async fn run(run: &mut AgentRun<'_>, shared: &Shared) -> Result<(ExitStatus, Arc<Proxy>)> {
+pub async fn run(run: &mut AgentRun<'_>, mut shared: Shared) -> Result<(ExitStatus, Arc<Proxy>)> {
     let launch = &mut run.launch;
     let (authority, roots) = (Authority::temporary()?, launch.scratch.join("roots.pem"));
     let roots_name = roots.to_str().context("the temporary folder's name is not text")?;
@@ -44,7 +46,10 @@ pub async fn run(run: &mut AgentRun<'_>, shared: &Shared) -> Result<(ExitStatus,
     });
 
     let mut signals = Signals::new()?;
-    let (sandbox, command) = Sandbox::new(shared, program, launch, inspector.guard.dirs())?;
+    if let Some(protocol) = hook_protocol(launcher_for(program).name) {
+        shared.hook_programs = setup::hook_programs(&User::current()?, protocol);
+    }
+    let (sandbox, command) = Sandbox::new(&shared, program, launch, inspector.guard.dirs())?;
     let mut bubblewrap = run.spawn(command, Environment::Whole).context("cannot start bubblewrap")?;
     let mut inside = tokio::select! {
         accepted = calls.accept() => accepted.ok(),

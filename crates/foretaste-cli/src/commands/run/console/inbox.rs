@@ -38,6 +38,8 @@ struct Contents {
     new_notices: Vec<String>,
     /// Those that the user has not had in writing.
     unshown_notices: Vec<String>,
+    /// Whether the notice hook has run. Giving it to the agent is no proof: a flag or a managed setting can skip it.
+    has_hook: bool,
 }
 
 impl Inbox {
@@ -59,6 +61,16 @@ impl Inbox {
 
     pub fn take_unshown_notices(&self) -> Vec<String> {
         mem::take(&mut self.contents().unshown_notices)
+    }
+
+    /// The same, for the hook to print.
+    pub fn take_notices_for_hook(&self) -> Vec<String> {
+        self.contents().has_hook = true;
+        self.take_unshown_notices()
+    }
+
+    pub fn has_hook(&self) -> bool {
+        self.contents().has_hook
     }
 
     /// Every request repeats the rulings on its history, so most of these are known.

@@ -29,7 +29,7 @@ pub fn serve(folder: &Path, inbox: Arc<Inbox>) -> Option<String> {
     thread::spawn(move || {
         for mut hook in listener.incoming().flatten() {
             hook.set_write_timeout(Some(WRITE_TIMEOUT)).ok();
-            hook.write_all(inbox.take_unshown_notices().join("\n").as_bytes()).ok();
+            hook.write_all(inbox.take_notices_for_hook().join("\n").as_bytes()).ok();
         }
     });
     shlex::try_join([program.to_str()?, SUBCOMMAND, socket.to_str()?]).ok()

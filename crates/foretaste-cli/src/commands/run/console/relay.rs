@@ -65,7 +65,6 @@ pub fn start(
     inbox: Arc<Inbox>,
     inspector: Arc<Inspector>,
     leader: Option<u32>,
-    agent_shows_notices: bool,
 ) -> RunningRelay {
     terminals.take();
     let (messages, received) = mpsc::sync_channel(MAX_QUEUED_READS);
@@ -82,7 +81,6 @@ pub fn start(
         inbox,
         inspector,
         leader: leader.and_then(|id| Pid::from_raw(id.cast_signed())),
-        agent_shows_notices,
         to_agent,
         screen: Screen::default(),
         last_typed: Instant::now(),
@@ -111,8 +109,6 @@ struct Relay {
     inbox: Arc<Inbox>,
     inspector: Arc<Inspector>,
     leader: Option<Pid>,
-    /// Whether the agent runs the notice hook. If not, what is withheld takes the screen for a moment.
-    agent_shows_notices: bool,
     to_agent: Sender<Vec<u8>>,
     screen: Screen,
     last_typed: Instant,
@@ -175,7 +171,8 @@ impl Relay {
         let can_interrupt = !self.screen.is_unfinished() || self.last_output.elapsed() >= POLL_INTERVAL;
         if self.dialog.is_none() && can_interrupt {
             self.announce_notices();
-            let unseen = self.inbox.unseen(!self.agent_shows_notices && self.terminals.is_agent_painting());
+            // If the agent prints no notices, what is withheld takes the screen for a moment.
+            let unseen = self.inbox.unseen(!self.inbox.has_hook() && self.terminals.is_agent_painting());
             if !unseen.is_empty() && self.last_typed.elapsed() >= TYPING_PAUSE {
                 self.terminals.show(alert("Foretaste needs your attention.").as_bytes());
                 self.open(Dialog::new(unseen, false));

@@ -81,9 +81,9 @@ impl Console {
     }
 
     /// Takes over the user's terminal for the wrapped command, which has started as the process `leader`.
-    pub fn relay(&self, leader: Option<u32>, inspector: Arc<Inspector>, agent_shows_notices: bool) {
+    pub fn relay(&self, leader: Option<u32>, inspector: Arc<Inspector>) {
         let (terminals, inbox) = (self.terminals.clone(), self.inbox.clone());
-        self.relay.get_or_init(|| relay::start(terminals, inbox, inspector, leader, agent_shows_notices));
+        self.relay.get_or_init(|| relay::start(terminals, inbox, inspector, leader));
     }
 
     /// Shows the last of the agent's output, gives the terminal back, and prints the notices that were never shown.
@@ -91,7 +91,11 @@ impl Console {
         if let Some(relay) = self.relay.get() {
             relay.finish();
         }
-        self.inbox.take_unshown_notices().iter().for_each(|notice| say(notice));
+        // It is too late for the key.
+        let advice = format!(" Press {REVIEW_KEY}");
+        for notice in self.inbox.take_unshown_notices() {
+            say(notice.rsplit_once(&advice).map_or(&notice, |(what, _)| what));
+        }
     }
 }
 
