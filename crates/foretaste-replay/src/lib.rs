@@ -2,7 +2,7 @@
 //!
 //! [`find_transcripts`] lists what the agents have recorded on this machine, [`read_file`] turns a file into
 //! [`Recording`]s, and a [`Replayer`] hands each event of one to the same guard and router that the hooks and the proxy
-//! use. Nothing is written, and nobody is asked.
+//! use. This crate writes nothing, and nobody is asked.
 
 mod discover;
 mod events_format;

@@ -44,7 +44,7 @@ fn verb(found: &ReplayedFinding) -> &'static str {
 pub fn totals_plain(totals: &Totals) -> String {
     let Counts { prompts, calls, results, flagged, masked, questioned } = totals.counts;
     let mut text = format!(
-        "Replayed {}: {}, {} and {}. Nothing was changed.",
+        "Replayed {}: {}, {} and {}.",
         counted(totals.sessions, "session"),
         counted(prompts, "prompt"),
         counted(calls, "call"),
