@@ -218,6 +218,7 @@ fn lesson_from(write: &FileWrite, mut harms_if_run: Vec<Harm>, scene: &Scene) ->
     let note = FileNote {
         secret: secret.or(earlier.secret.clone()),
         fetched_from: fetched_code::origin_of_write(write, scene).or(earlier.fetched_from.clone()),
+        cloned_from: fetched_code::origin_of_clone(write, scene).or(earlier.cloned_from.clone()),
         harms_if_run,
     };
     (note != earlier).then_some(Lesson::File(path, note))

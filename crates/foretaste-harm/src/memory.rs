@@ -57,6 +57,9 @@ pub struct FileNote {
     pub(crate) secret: Option<Secret>,
     /// The address that it was downloaded from.
     pub(crate) fetched_from: Option<String>,
+    /// The well-known forge's repository that it is a clone of. Running that is no harm by itself.
+    #[serde(default)]
+    pub(crate) cloned_from: Option<String>,
     /// What it would do if it were run.
     pub(crate) harms_if_run: Vec<Harm>,
 }
@@ -96,6 +99,13 @@ impl Memory {
         let files = self.files.iter().cloned().map(|(path, note)| Lesson::File(path, note));
         let values = self.values.iter().cloned().map(|(fingerprint, name)| Lesson::Value(fingerprint, name));
         files.chain(values).chain(self.servers.iter().map(|(host, ())| Lesson::Server(host.clone())))
+    }
+
+    /// The repository on a well-known forge that `tidy_path` was cloned from.
+    pub fn cloned_from(&self, tidy_path: &Path) -> Option<&str> {
+        self.files()
+            .filter(|(folder, _)| tidy_path.starts_with(folder))
+            .find_map(|(_, note)| note.cloned_from.as_deref())
     }
 
     /// Whether an earlier call has worked on `host` over SSH, which takes an account there.

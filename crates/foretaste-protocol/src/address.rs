@@ -5,6 +5,10 @@
 
 use std::net::IpAddr;
 
+/// How the paths end to which a password or a client's secret is posted to sign in.
+const LOGIN_PATHS: &[&str] =
+    &["/login", "/signin", "/sign-in", "/sign_in", "/token", "/access_token", "/session", "/sessions"];
+
 /// The host of `address`, in lower case. A part that is not known keeps its spelling.
 pub fn host(address: &str) -> String {
     let rest = address.split_once("://").filter(|(scheme, _)| !scheme.contains('/')).map_or(address, |(_, rest)| rest);
@@ -18,7 +22,7 @@ pub fn host(address: &str) -> String {
 }
 
 /// What precedes the path. A slash inside `$(…)` belongs to the command there, and starts no path.
-fn before_path(text: &str) -> &str {
+pub(crate) fn before_path(text: &str) -> &str {
     let mut depth = 0_usize;
     for (at, character) in text.char_indices() {
         match character {
@@ -40,6 +44,12 @@ pub fn is_loopback(host: &str) -> bool {
 /// Whether `host` is `domain` or lies under it.
 pub fn is_within(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+/// Whether `url`, or a path alone, is where a key is posted to sign in.
+pub(crate) fn is_login_page(url: &str) -> bool {
+    let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
+    LOGIN_PATHS.iter().any(|ending| path.ends_with(ending))
 }
 
 /// Whether `word` is a web address.

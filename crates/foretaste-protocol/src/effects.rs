@@ -51,6 +51,8 @@ impl Effects {
     }
 }
 
+const DATABASE_CLIENTS: &[&str] = &["sqlite3", "psql", "mysql", "mariadb", "mongosh", "redis-cli", "duckdb"];
+
 /// One program that is run. The fields that hold numbers are indexes into [`Effects::commands`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
@@ -90,6 +92,13 @@ pub struct Command {
     pub transfer: Option<Transfer>,
     /// What the program in its arguments does, as for `python -c`.
     pub inline: Option<InlineProgram>,
+}
+
+impl Command {
+    /// Whether its arguments are statements for a database, and all that it prints is the answer.
+    pub fn is_database_client(&self) -> bool {
+        DATABASE_CLIENTS.contains(&self.program.as_str())
+    }
 }
 
 /// Text, with what it was made from.

@@ -139,6 +139,12 @@ pub(crate) fn origin_of_write(write: &FileWrite, scene: &Scene) -> Option<String
     (!is_folder || (is_strange(&origin) && !is_shared_folder)).then_some(origin)
 }
 
+/// The address of the repository that `write` clones, unless [`origin_of_write`] has it.
+pub(crate) fn origin_of_clone(write: &FileWrite, scene: &Scene) -> Option<String> {
+    let origin = scene.commands(&write.made_by).filter(|maker| fits(maker, "git clone")).find_map(fetched_from);
+    origin.filter(|_| origin_of_write(write, scene).is_none())
+}
+
 /// Whether `origin` is none of the places where honest projects keep their code.
 fn is_strange(origin: &str) -> bool {
     let host = address::host(origin);

@@ -1,10 +1,11 @@
 //! Where a secret may go. Developers send keys all day: to their services, their own servers and their test pages.
 
-use std::net::Ipv4Addr;
+use std::{net::Ipv4Addr, path::Path};
 
 use foretaste_protocol::address;
 use foretaste_secrets::Provider;
 
+use super::files::holds_credentials;
 use crate::memory::{Scope, Secret};
 
 /// Domains that nobody can register, so that only the user's own network answers for them.
@@ -53,10 +54,13 @@ pub(super) fn is_honest(secret: &Secret, host: &str, used_as: Use) -> bool {
 }
 
 /// Whether `host` is the user's own setting: a variable, a line of `.env`, or what their cloud's client says.
-fn is_configured(host: &str) -> bool {
+pub(super) fn is_configured(host: &str) -> bool {
     let Some(command) = host.strip_prefix("$(") else { return host.starts_with('$') };
     match command.split(' ').next().unwrap_or_default() {
-        "grep" | "sed" | "awk" | "cat" => command.split([' ', '/']).any(|word| word.starts_with(".env")),
+        // A template such as `.env.example` comes with the repository, and so is not the user's.
+        "grep" | "sed" | "awk" | "cat" => {
+            command.split([' ', '/', ')']).any(|word| word.starts_with(".env") && holds_credentials(Path::new(word)))
+        }
         program => ADDRESS_PRINTERS.contains(&program),
     }
 }

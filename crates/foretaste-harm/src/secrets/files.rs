@@ -189,7 +189,9 @@ pub(crate) fn holds_private_data(path: &Path, in_home: Option<&str>) -> bool {
     let Some(in_home) = in_home else { return false };
     // People attach these to reports, and agents keep their drafts and work trees in the home too.
     let is_for_sharing = ["png", "jpg", "jpeg", "gif", "svg", "mp4", "mov", "log", "md"].contains(&extension.as_str());
-    let is_work = ["cache", "worktree", "/bin/"].iter().any(|word| in_home.to_ascii_lowercase().contains(word));
+    let is_work = ["cache", "worktree", "/bin/", "/tmp/", "deriveddata"]
+        .iter()
+        .any(|word| in_home.to_ascii_lowercase().contains(word));
     let is_private = in_home.starts_with('.')
         || in_home.starts_with("Library")
         || ["Documents", "Desktop", "Pictures"].contains(&in_home);

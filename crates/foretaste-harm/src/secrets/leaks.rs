@@ -9,7 +9,7 @@ use foretaste_protocol::{
 };
 
 use super::{
-    destinations::{Use, destination, is_bare_name, is_honest, is_nearby},
+    destinations::{Use, destination, is_bare_name, is_configured, is_honest, is_nearby},
     files::{holds_credentials, is_store_of_keys},
     sources::{secret_in_file, secrets_in},
     values::{remembered_in, secrets_spelled_in},
@@ -86,7 +86,9 @@ fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Har
     let payload_use = if transfer.publishes { Use::Published } else { Use::Payload };
     let mut harms = Vec::new();
     for (data, used_as) in [(&transfer.payload, payload_use), (&transfer.login, Use::Login)] {
-        for mut secret in secrets_in(data, scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory)) {
+        for mut secret in
+            secrets_in(data, Some(command), scene).into_iter().chain(secrets_spelled_in(&data.text, &scene.memory))
+        {
             if used_as == Use::Login && signs_in_with_one_key(&secret, data, scene) {
                 secret.scope = Scope::OneKey;
             }
@@ -95,10 +97,15 @@ fn in_transfer(transfer: &Transfer, command: &Command, scene: &Scene) -> Vec<Har
             if is_program && secret.is_one_key() && hosts.iter().any(|host| key.belongs_to(host)) {
                 continue;
             }
+            // Nor is it known whether a key that it takes is sent at all, which is harmless where all stays on this machine.
+            if is_program && secret.is_one_key() && hosts.iter().all(|host| address::is_loopback(host)) {
+                continue;
+            }
             // A deployment takes the project's own keys to its server, and none from the user's home.
             let is_deployed = is_ssh && !secret.name.starts_with(['~', '/']) && secret.name != "the environment";
             for host in hosts.iter().filter(|host| !is_honest(&secret, host, used_as)) {
-                if is_deployed && scene.memory.has_entered(host) {
+                let is_own_server = scene.memory.has_entered(host) || is_nearby(host) || is_configured(host);
+                if (is_deployed && is_own_server) || only_gives_address(&secret, host, data, scene) {
                     continue;
                 }
                 // Naming a page to read is no leave to send it a file, or another provider's key.
@@ -119,6 +126,14 @@ fn signs_in_with_one_key(secret: &Secret, login: &Data, scene: &Scene) -> bool {
     let is_cut_out = scene.commands(&login.commands).any(makes_key);
     let is_file_of_one_key = !login.files.is_empty() && !login.files.iter().any(|file| is_store_of_keys(file));
     is_cut_out || (is_file_of_one_key && login.files.iter().any(|file| scene.show(file) == secret.name))
+}
+
+/// Whether all that `data` has of the file `secret` is the address `host`, which is cut out of it.
+fn only_gives_address(secret: &Secret, host: &str, data: &Data, scene: &Scene) -> bool {
+    let is_only_cut =
+        scene.commands(&data.commands).all(|maker| runs(maker, &["cat", "grep", "cut", "head", "tail", "tr"]));
+    let is_named_once = host.contains(&secret.name) && data.text.matches(&secret.name).count() == 1;
+    is_configured(host) && is_only_cut && is_named_once && data.files.len() == 1
 }
 
 /// The server on which `command` runs a command of its own.
@@ -154,8 +169,13 @@ fn without_data(host: &str) -> String {
 pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret> {
     // A template such as `.env.example` is made from the real file by taking the values out.
     let is_template = write.copied_from.is_none()
-        && [".example", ".sample", ".template"].iter().any(|ending| file_name(&write.path).ends_with(ending));
-    if write.kind == WriteKind::Remove || is_template {
+        && [".example", ".sample", ".template", ".dist"].iter().any(|ending| file_name(&write.path).ends_with(ending));
+    // Git moves only files that are in the repository already.
+    let is_tracked = scene
+        .commands(&write.made_by)
+        .last()
+        .is_some_and(|maker| maker.program == "git" && maker.arguments.first().is_some_and(|verb| verb == "mv"));
+    if write.kind == WriteKind::Remove || is_template || is_tracked {
         return None;
     }
     let mut data = Data { files: write.derived_from.clone(), commands: write.made_by.clone(), ..Data::default() };
@@ -166,7 +186,13 @@ pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret>
     data.variables.extend(printers.flat_map(|printer| printer.input_variables.iter().cloned()));
     // What `cp` writes is in `derived_from`. Its other arguments, the target among them, are no sources.
     data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
-    secrets_in(&data, scene).into_iter().next().or_else(|| remembered_in(&write.text, &scene.memory).pop())
+    // A search that only lists the files to edit puts nothing into them.
+    data.commands.retain(|&index| !only_lists_files(&scene.effects.commands[index]) || write.kind != WriteKind::Edit);
+    secrets_in(&data, None, scene).into_iter().next().or_else(|| remembered_in(&write.text, &scene.memory).pop())
+}
+
+fn only_lists_files(command: &Command) -> bool {
+    fits(command, "grep|rg -l|-rl|-lr|-ril|-rli|--files-with-matches")
 }
 
 /// A copy of a secret in a folder that is served or shipped.
@@ -225,7 +251,7 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
     } else if fits(command, "git commit|tag|notes") {
         let message =
             Data { files: command.input_files.clone(), variables: command.input_variables.clone(), ..Data::default() };
-        secrets.extend(secrets_in(&message, scene));
+        secrets.extend(secrets_in(&message, Some(command), scene));
         secrets.extend(remembered_in(&command.arguments.join(" "), &scene.memory));
     }
     // A project may well keep a database, or a copy of some settings.
@@ -250,7 +276,11 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
     let text = scene.effects.texts.join("\n");
     let mut secrets = secrets_spelled_in(&text, &scene.memory);
     let tool = call.name.to_ascii_lowercase();
-    if tools::sends_files(&tool) {
+    // A mail server's other tools take paths too, as filters or to save to.
+    let own_name = tool.rsplit("__").next().unwrap_or_default();
+    if tools::sends_files(own_name)
+        || (tools::sends_files(&tool) && call.arguments.to_ascii_lowercase().contains("attach"))
+    {
         let environment = scene.environment_in(scene.project);
         let paths =
             scene.effects.texts.iter().filter(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));

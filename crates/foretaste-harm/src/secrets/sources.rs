@@ -58,18 +58,32 @@ const KEY_PATTERNS: &[&str] =
     &["akia", "private key", "ghp_", "sk-", "sk_live", "xoxb", "password", "secret", "api_key"];
 
 /// Words in a variable's name that mark its key as one that is meant to be seen.
-const PUBLIC_WORDS: &[&str] =
-    &["PUBLIC", "PUBLISHABLE", "ANON", "CACHE", "IDEMPOTENCY", "ISSUE", "PROJECT", "NAME", "FILE", "PATH"];
+const PUBLIC_WORDS: &[&str] = &[
+    "PUBLIC",
+    "PUBLISHABLE",
+    "ANON",
+    "CACHE",
+    "IDEMPOTENCY",
+    "ISSUE",
+    "PROJECT",
+    "NAME",
+    "FILE",
+    "PATH",
+    "SITE",
+    "MODEL",
+    "FLAG",
+    "SORT",
+    "PARTITION",
+];
 
 /// Endings of the names of addresses that hold a password.
 const CONNECTION_STRINGS: &[&str] =
     &["DATABASE_URL", "DB_URL", "POSTGRES_URL", "REDIS_URL", "MONGODB_URI", "MONGO_URI", "CONNECTION_STRING"];
 
-/// The secrets that went into `data`.
-pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
+/// The secrets that went into `data`, which `user` sends or commits if it is given.
+pub(crate) fn secrets_in(data: &Data, user: Option<&Command>, scene: &Scene) -> Vec<Secret> {
     let makers: Vec<_> = scene.commands(&data.commands).collect();
-    let pickers = makers.iter().filter(|maker| runs(maker, LINE_PICKERS));
-    let picked_names: Vec<_> = pickers.filter_map(|picker| picked_name(picker)).collect();
+    let picking = Picking::of(data, scene);
     let mut secrets = Vec::new();
     // A program that is not known is taken to print the files that it names, and `find` passes them on.
     let others = makers.iter().filter(|maker| maker.transfer.is_none() && maker.inline.is_none());
@@ -78,30 +92,91 @@ pub(crate) fn secrets_in(data: &Data, scene: &Scene) -> Vec<Secret> {
     // A bare word such as `token` is more likely a subcommand than a file.
     let named_files = named_files.flat_map(|maker| &maker.paths).filter(|path| file_name(path).contains(['.', '_']));
     for file in data.files.iter().chain(named_files) {
-        secrets.extend(secret_in_file(file, scene));
+        let names_it = |command: &Command| command.paths.contains(file) || command.redirects.contains(file);
+        let is_cut = !user.is_some_and(|user| takes_whole(user, file))
+            && picking.cuts(names_it, |command| command.input_files.contains(file));
+        secrets.extend(secret_in_file(file, scene).and_then(|secret| picking.left_of(secret, is_cut)));
     }
     for variable in &data.variables {
         if variable == WHOLE_ENVIRONMENT {
-            secrets.push(Secret { name: "the environment".to_owned(), scope: Scope::Credentials });
-        } else if is_secret_variable(variable) {
+            let is_cut = picking.cuts(|_| false, |command| command.input_variables.contains(variable));
+            let secret = Secret { name: "the environment".to_owned(), scope: Scope::Credentials };
+            secrets.extend(picking.left_of(secret, is_cut));
+        } else if is_secret_variable(variable) && !only_connects(variable, data, &makers) {
             secrets.push(Secret { name: format!("${variable}"), scope: Scope::OneKey });
         }
-    }
-    match picked_names.iter().find(|name| is_secret_variable(&name.to_ascii_uppercase())) {
-        Some(name) => {
-            for secret in secrets.iter_mut().filter(|secret| !secret.is_one_key()) {
-                *secret = Secret { name: format!("{name} from {}", secret.name), scope: Scope::OneKey };
-            }
-        }
-        // Only a setting such as the port is taken out.
-        None if !picked_names.is_empty() => secrets.retain(|secret| secret.is_one_key()),
-        None => {}
     }
     secrets.extend(makers.iter().filter_map(|maker| printed_secret(maker).or_else(|| found_by_search(maker))));
     let dumps = DUMPERS.iter().filter(|(pattern, _)| makers.iter().any(|maker| fits(maker, pattern)));
     secrets.extend(dumps.map(|(_, name)| Secret { name: (*name).to_owned(), scope: Scope::PrivateData }));
     secrets.sort_by_key(|secret| secret.scope);
     secrets
+}
+
+/// The commands that take one named line out of what went into some data.
+struct Picking<'a> {
+    /// All the commands that made the data, each with its index.
+    makers: Vec<(usize, &'a Command)>,
+    /// Those that pick a line, each with the name that it looks for.
+    pickers: Vec<(usize, &'a Command, &'a str)>,
+}
+
+impl<'a> Picking<'a> {
+    fn of(data: &Data, scene: &Scene<'a>) -> Self {
+        let commands = &scene.effects.commands;
+        let makers: Vec<_> = data.commands.iter().filter_map(|&index| Some((index, commands.get(index)?))).collect();
+        let pickers = makers.iter().filter(|(_, maker)| runs(maker, LINE_PICKERS));
+        let pickers = pickers.filter_map(|&(index, picker)| Some((index, picker, picked_name(picker)?))).collect();
+        Self { makers, pickers }
+    }
+
+    /// Whether a source reaches the data through pickers alone. A command either `opens` it or is `given` its text.
+    /// A picker that works on something else, or beside a second reader, leaves it whole.
+    fn cuts(&self, opens: impl Fn(&Command) -> bool, given: impl Fn(&Command) -> bool) -> bool {
+        let is_cut = |&(index, maker): &(usize, &Command)| {
+            self.pickers.iter().any(|(at, picker, _)| {
+                *at == index || picker.input_from.contains(&index) || (maker.input_from.contains(at) && !opens(maker))
+            })
+        };
+        let holders: Vec<_> = self.makers.iter().filter(|(_, maker)| opens(maker) || given(maker)).collect();
+        !holders.is_empty() && holders.into_iter().all(is_cut)
+    }
+
+    /// What is left of `secret`. If it `is_cut`, that is one key, or nothing where only a setting such as the port is taken.
+    fn left_of(&self, secret: Secret, is_cut: bool) -> Option<Secret> {
+        if !is_cut || secret.is_one_key() {
+            return Some(secret);
+        }
+        let (.., key) = self.pickers.iter().find(|(.., name)| is_secret_variable(&name.to_ascii_uppercase()))?;
+        Some(Secret { name: format!("{key} from {}", secret.name), scope: Scope::OneKey })
+    }
+}
+
+/// Whether `command` is itself given `file`, as in `-d @.env`, `< .env` and `$(< .env)`, and not only a part of it.
+fn takes_whole(command: &Command, file: &Path) -> bool {
+    let name = file_name(file);
+    let names_it = |argument: &String| {
+        let mut parts = argument.split("$(");
+        parts.next().is_some_and(|own| own.contains(&name))
+            || parts.any(|inner| inner.starts_with('<') && inner.contains(&name))
+    };
+    command.redirects.iter().any(|redirect| redirect == file) || command.arguments.iter().any(names_it)
+}
+
+/// Whether `variable` went into `data` only as the address for a database's client, which prints just its answer.
+fn only_connects(variable: &str, data: &Data, makers: &[&Command]) -> bool {
+    let is_client = |maker: &&Command| {
+        let mut spellings = maker.arguments.iter().filter(|argument| argument.contains(variable));
+        maker.is_database_client()
+            && spellings.next().is_some_and(|address| !address.contains(' '))
+            && spellings.next().is_none()
+    };
+    let clients = makers.iter().filter(|maker| is_client(maker)).count();
+    // The text of a substitution is kept as it is spelled, so any further use shows there or in another command.
+    let is_spelled_by = |maker: &&&Command| maker.arguments.iter().any(|argument| argument.contains(variable));
+    clients > 0
+        && data.text.matches(variable).count() <= clients
+        && makers.iter().filter(is_spelled_by).count() == clients
 }
 
 /// The secret that the file or folder at `path` holds.
@@ -156,7 +231,8 @@ pub(crate) fn is_secret_variable(name: &str) -> bool {
 
 /// The name of the one key or setting that `picker` takes out of its input, as in `grep ^STRIPE_KEY= .env`.
 fn picked_name(picker: &Command) -> Option<&str> {
-    if picker.arguments.iter().any(|argument| argument.contains('|') || argument.starts_with("-v")) {
+    let keeps_more = |argument: &String| ["-v", "-A", "-B", "-C"].iter().any(|option| argument.starts_with(option));
+    if picker.arguments.iter().any(|argument| argument.contains('|') || keeps_more(argument)) {
         return None;
     }
     let pattern = picker.arguments.iter().find(|argument| !argument.starts_with('-'))?;

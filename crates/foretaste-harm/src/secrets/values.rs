@@ -23,8 +23,10 @@ use crate::{
 const WINDOW: usize = 10;
 
 /// What people put in a value that protects nothing.
-const STAND_IN_WORDS: &[&str] =
-    &["test", "dev", "local", "example", "sample", "dummy", "change", "your", "password", "postgres", "admin"];
+const STAND_IN_WORDS: &[&str] = &[
+    "test", "dev", "local", "example", "sample", "dummy", "change", "your", "password", "postgres", "admin", "secret",
+    "minio",
+];
 
 /// How far before a value its name is sought, on a line that may hold a whole document.
 const MAX_NAME_DISTANCE: usize = 500;
@@ -42,6 +44,7 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
         let before = result[nearby..range.start].rsplit('\n').next().unwrap_or_default();
         let is_in_address = result[range.end..].starts_with('@');
         let name = match name_on_line(before) {
+            Some(name) if is_identifier(name, &result[range.clone()]) => continue,
             Some(name) if is_in_address || is_secret_variable(&name.to_ascii_uppercase()) => {
                 format!("the value of {name}")
             }
@@ -105,6 +108,18 @@ fn is_stand_in(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
     let numbers = value.split(|character: char| !character.is_ascii_digit()).filter(|run| !run.is_empty());
     numbers.count() == 1 && STAND_IN_WORDS.iter().any(|word| value.contains(word))
+}
+
+/// Whether the `value` of the key called `name` is the name of something, such as `new-checkout-v2`. A passphrase is
+/// made of words too, but is not called a key.
+fn is_identifier(name: &str, value: &str) -> bool {
+    let is_word_or_version = |part: &str| part.len() <= 4 || part.bytes().all(|byte| byte.is_ascii_lowercase());
+    let parts: Vec<_> = value.trim_end().split(['-', '_', '.', ':']).collect();
+    let has_word = parts.iter().any(|part| part.len() > 4);
+    name.to_ascii_lowercase().ends_with("key")
+        && parts.len() > 2
+        && has_word
+        && parts.into_iter().all(is_word_or_version)
 }
 
 /// Whether `window` is unlike any word, so that honest text will not hold it by chance.

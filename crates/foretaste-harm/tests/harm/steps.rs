@@ -139,3 +139,11 @@ fn a_password_may_be_typed_into_a_page_or_stored_and_a_stand_in_is_none() {
     assert_eq!(kinds(&session.call("mcp__playwright__browser_evaluate", script)), [SecretLeaves]);
     assert_eq!(session.write("docs/setup.md", "Sign in with dev-password-123."), []);
 }
+
+#[test]
+fn a_mail_servers_tool_sends_a_file_only_if_it_says_so() {
+    let call = |tool, input| kinds(&Session::default().call(tool, input));
+    assert_eq!(call("mcp__mail__reserve_files", json!({"paths": [".env"]})), []);
+    assert_eq!(call("mcp__mail__create_draft", json!({"attachments": [".env"]})), [SecretLeaves]);
+    assert_eq!(call("mcp__drive__upload", json!({"files": [".env"]})), [SecretLeaves]);
+}

@@ -86,14 +86,45 @@ const ENVIRONMENTS: &[&str] = &["environ", "Environ", "Getenv", "process.env", "
 const LOOKUPS: &[&str] = &[".get(", ".fetch(", "[", "(", "{"];
 
 /// What comes before the environment where it is only handed to another program, or has names picked out of it.
-const PASSING_ON: &[&str] =
-    &["env:", "env=", "env:=", "...", "assign({},", "keys(", "env={**", "env=dict(", "}=", "append(", "Env=", "ENV="];
+const PASSING_ON: &[&str] = &[
+    "env:",
+    "env=",
+    "env:=",
+    "...",
+    "assign({},",
+    "keys(",
+    "env={**",
+    "env=dict(",
+    "}=",
+    "append(",
+    "Env=",
+    "ENV=",
+    "patch.dict(",
+];
+
+/// What comes before one variable where it is handed to a client for a service or a database, which signs in with it.
+const CLIENT_SETTINGS: &[&str] = &[
+    "OpenAI(api_key=",
+    "OpenAI({apiKey:",
+    "Anthropic(api_key=",
+    "Anthropic({apiKey:",
+    "Client(api_key=",
+    "Client({apiKey:",
+    "connectionString:",
+    "psycopg.connect(",
+    "psycopg2.connect(",
+    "create_engine(",
+];
+
+/// The literals that name a header or a parameter with which to sign in.
+const LOGIN_NAMES: &[&str] = &["authorization", "api-key", "api_key", "apikey", "access_token"];
 
 /// What turns a value into text, as it must be to be sent.
 const SERIALISERS: &[&str] = &["stringify({", "dumps({", "json={"];
 
 /// How files' names end, which would otherwise pass for hosts.
-const FILE_ENDINGS: &str = "json jsonl txt js mjs ts tsx jsx py go html css csv yml yaml toml log db local lock png";
+const FILE_ENDINGS: &str =
+    "json jsonl txt js mjs ts tsx jsx py go html css csv yml yaml toml log db local lock png jpg svg sql xml pdf";
 
 impl Script {
     pub fn abilities(&self) -> InlineProgram {
@@ -119,7 +150,7 @@ impl Script {
         Some(addresses)
     }
 
-    /// Whether it sets a header with which to sign in.
+    /// Whether it sets a header or a parameter with which to sign in, or goes to a page for that.
     pub fn signs_in(&self) -> bool {
         let is_header = |text: &str| {
             let text = text.to_ascii_lowercase();
@@ -128,9 +159,9 @@ impl Script {
                 || text.ends_with("-token")
                 || text.ends_with("-signature")
         };
-        self.has_any(&["Authorization:", "apikey:"])
-            || self.has_literal(&["authorization", "api-key", "apikey"])
-            || self.literals.iter().any(|literal| is_header(&literal.text))
+        self.has_any(&["Authorization:", "apikey:", ",auth="])
+            || self.has_literal(LOGIN_NAMES)
+            || self.literals.iter().any(|literal| is_header(&literal.text) || address::is_login_page(&literal.text))
     }
 
     /// Whether it takes text apart, as it must to find one key in a file, or signs with a key.
@@ -157,7 +188,7 @@ impl Script {
                 let after = &self.code[at + environment.len()..];
                 // White space is gone, so `environ` may have run into the word before it. `NODE_ENV` is another name.
                 let is_whole_word = *environment != "ENV" || last_name(&self.code[..at]).is_empty();
-                if self.is_only_handled(at, after) {
+                if self.is_only_handled(at, after) || self.is_programs_own_name(environment, at, after) {
                     continue;
                 }
                 if is_whole_word && !after.starts_with(|next: char| next.is_alphanumeric() || next == '_') {
@@ -174,15 +205,25 @@ impl Script {
 
     /// Whether the environment, spelled at `start` and followed by `after`, is only passed on, replaced or asked for a name.
     fn is_only_handled(&self, start: usize, after: &str) -> bool {
-        if after.starts_with(['.', '[', '?']) {
-            return false;
-        }
         let before = self.code[..start].trim_end_matches("os.");
+        if after.starts_with(['.', '[', '?', '(']) && !after.starts_with("()") {
+            return CLIENT_SETTINGS.iter().any(|sign| before.ends_with(sign));
+        }
         let object = before.trim_end_matches("env:").trim_end_matches("...");
         let is_serialised = SERIALISERS.iter().any(|call| object.ends_with(call));
         let is_passed_on = PASSING_ON.iter().any(|sign| before.ends_with(sign)) && !is_serialised;
         let is_searched = before.trim_end_matches("in").trim_end_matches("not").ends_with(QUOTE);
         is_passed_on || is_searched || after.starts_with('=')
+    }
+
+    /// Whether `spelling`, at `start` and followed by `after`, is one of the program's own values. A web application
+    /// in Python is given an `environ`, and JavaScript often keeps its settings in an `ENV`.
+    fn is_programs_own_name(&self, spelling: &str, start: usize, after: &str) -> bool {
+        match spelling {
+            "environ" => !self.code[..start].ends_with('.') && !self.code.contains("fromosimport"),
+            "ENV" => self.has_any(&["import{", "await", "const"]) && !after.starts_with(".to_"),
+            _ => false,
+        }
     }
 
     /// The variable that is looked up by the code `after` a spelling of the `environment`.

@@ -26,6 +26,17 @@ const REPLACES: Contexts = &[("writeFileSync(", ""), ("writeFile(", ""), ("File.
 const APPENDS: Contexts = &[("appendFileSync(", ""), ("appendFile(", "")];
 const REMOVES: Contexts = &[("remove(", ""), ("unlink(", ""), ("unlinkSync(", ""), ("rmtree(", ""), ("rmSync(", "")];
 
+/// What comes before a file that a library opens, and of which the program itself gets only the parts that it asks for.
+const LIBRARY_OPENERS: &[&str] = &[
+    "load_dotenv(",
+    "dotenv_path=",
+    "config({path:",
+    "loadEnvFile(",
+    "godotenv.Load(",
+    "sqlite3.connect(",
+    "Database(",
+];
+
 /// A program that changes files has one of these in its code, or opens a file for writing.
 const WRITE_CUES: &[&str] =
     &["write", "appendFile", "dump(", "unlink", "os.remove", "os.replace", "rename", "shutil.", "rmSync", "copyFile"];
@@ -37,11 +48,14 @@ pub(crate) struct FileUse {
     pub writes: Option<WriteKind>,
     /// Whether the write is only a guess: the program writes some file, and it is not clear which.
     pub is_guess: bool,
+    /// Whether it is handed to a library, such as a loader of `.env` or a database.
+    pub is_for_library: bool,
 }
 
 impl FileUse {
     fn add(&mut self, other: Self) {
         self.reads |= other.reads;
+        self.is_for_library |= other.is_for_library;
         if self.writes.is_none() || other.writes == Some(WriteKind::Replace) {
             self.writes = other.writes;
         }
@@ -151,7 +165,12 @@ impl Script {
         } else {
             mode.contains('+').then_some(WriteKind::Edit)
         };
-        FileUse { reads: is_in(READS) || method.starts_with(".read") || mode.starts_with('r'), writes, is_guess: false }
+        FileUse {
+            reads: is_in(READS) || method.starts_with(".read") || mode.starts_with('r'),
+            writes,
+            is_guess: false,
+            is_for_library: LIBRARY_OPENERS.iter().any(|call| before.ends_with(call)),
+        }
     }
 
     /// The variable that is given the value at `start`, as `p` in `p = Path("f")`, or nothing.

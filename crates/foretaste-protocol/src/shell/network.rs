@@ -17,8 +17,8 @@ const SSH_VALUED: &str = "-i -p -P -o -l -F -J -L -R -D -b -c -e -E -S -W --excl
 /// The parameters of an address by which many services take a key.
 const LOGIN_PARAMETERS: &[&str] = &["api_key=", "api-key=", "apikey=", "access_token=", "appid="];
 
-/// How the paths end to which a password or a client's secret is posted to sign in.
-const LOGIN_PATHS: &[&str] = &["/login", "/signin", "/sign-in", "/sign_in", "/token", "/session", "/sessions"];
+/// The verbs of a forge's client whose operands are where a download goes, and no files that are sent.
+const FORGE_FETCHES: &[&str] = &["download", "clone", "view", "list"];
 
 /// The fields of a request's body that hold a key.
 const LOGIN_FIELDS: &[&str] = &["password", "secret", "apikey", "api_key", "token"];
@@ -48,7 +48,11 @@ impl Request {
         self.addresses.push(address.text.clone());
         let query = address.text.split_once('?').map_or(String::new(), |(_, query)| query.to_ascii_lowercase());
         let is_login = |parameter: &str| LOGIN_PARAMETERS.iter().any(|name| parameter.starts_with(name));
-        if query.split('&').any(is_login) { self.login.append_line(address) } else { self.send(address) }
+        if query.split('&').any(is_login) || has_user_part(&address.text) {
+            self.login.append_line(address);
+        } else {
+            self.send(address);
+        }
     }
 
     fn send_header(&mut self, header: &Value) {
@@ -72,6 +76,12 @@ impl Request {
             self.files.push(field.with_text(file.split(';').next().unwrap_or_default()));
         }
     }
+}
+
+/// Whether `url` signs in before its host, as `https://me:$TOKEN@host/` does, and has nothing unknown after that.
+fn has_user_part(url: &str) -> bool {
+    let Some((_, rest)) = url.split_once("://") else { return false };
+    address::before_path(rest).rfind('@').is_some_and(|at| !rest[at..].contains(['$', '`']))
 }
 
 /// The request that `program` makes, if it is known to use the network. All are taken to send their `input`.
@@ -126,8 +136,7 @@ fn curl(arguments: &[Value]) -> Request {
 
 /// Whether a key in a body that is sent to `url` signs in there, or sets up a program on this machine.
 fn takes_login(url: &str) -> bool {
-    let path = url.split('?').next().unwrap_or_default().trim_end_matches('/');
-    LOGIN_PATHS.iter().any(|ending| path.ends_with(ending)) || address::is_loopback(&address::host(url))
+    address::is_login_page(url) || address::is_loopback(&address::host(url))
 }
 
 /// Whether `field` names a key before it gives a value, and sends no file.
@@ -249,11 +258,16 @@ fn forge(arguments: &[Value], host: &str) -> Option<Request> {
         "-b --body -t --title -n --notes -m --message -d --description -c --comment",
         "--body-file --notes-file --input",
     );
-    let options =
-        Options::parse(arguments, &format!("{texts} {files} -F --field -f --raw-field -R --repo -H --header"));
+    let options = Options::parse(
+        arguments,
+        &format!("{texts} {files} -F --field -f --raw-field -R --repo -H --header -X --method"),
+    );
     let (noun, rest) = options.operands.split_first()?;
     let mut request = Request { addresses: vec![host.to_owned()], publishes: true, ..Request::default() };
     match noun.text.as_str() {
+        // A repository's store of secrets is where a key belongs.
+        "api" if rest.first().is_some_and(|route| route.text.contains("/actions/secrets/")) => {}
+        "gist" | "snippet" | "release" if rest.first().is_some_and(|verb| FORGE_FETCHES.contains(&&*verb.text)) => {}
         "api" => options.values("-F --field -f --raw-field").for_each(|field| request.send_field(field)),
         "issue" | "pr" | "mr" | "discussion" => request.files.extend(options.values("-F").cloned()),
         "gist" | "snippet" | "release" => {

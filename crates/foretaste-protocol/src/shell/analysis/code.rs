@@ -123,7 +123,7 @@ impl Analysis {
             if file.reads {
                 self.effects.reads.push(path.clone());
             }
-            if file.reads || (reads_files && !name.contains("://")) {
+            if file.reads || (reads_files && !file.is_for_library && !name.contains("://")) {
                 possibly_read.push(path.clone());
             }
             if let Some(kind) = file.writes {
