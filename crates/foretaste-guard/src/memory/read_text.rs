@@ -1,6 +1,6 @@
 //! Turning a text that the model reads into records.
 
-use std::{collections::HashSet, iter, ops::Range};
+use std::{collections::HashSet, iter, ops::Range, path::Path};
 
 use foretaste::{Channel, Reason};
 use foretaste_finding::{Excerpt, excerpt::masked_start};
@@ -8,7 +8,7 @@ use foretaste_protocol::{Effects, ToolCall};
 
 use super::{
     fingerprint::fingerprint,
-    reach::reaches_out,
+    reach::{only_names_remote, reaches_out, shows_build_files},
     records::{Author, PassageRecord, TextRecord, now},
     terms::{Term, named_in, terms},
 };
@@ -71,13 +71,14 @@ impl MarkedPassage {
 }
 
 impl ReadText<'_> {
-    /// The record of the whole text, with its terms.
-    pub(super) fn record(&self) -> (TextRecord, Vec<Term>) {
+    /// The record of the whole text, with its terms. The agent works in `directory`.
+    pub(super) fn record(&self, directory: &Path) -> (TextRecord, Vec<Term>) {
         // A tool with no file, command or address among its arguments is all that such a source names.
         let arguments = self.call.filter(|call| call.name == self.source).map_or("", |call| &call.arguments);
         let author = match self.call.zip(self.effects) {
             _ if self.is_rules => Author::Rules,
             Some((call, effects)) if reaches_out(call, effects) => Author::Outsider,
+            Some((_, effects)) if shows_build_files(effects, directory) => Author::Rules,
             _ => Author::Data,
         };
         let record = TextRecord {
@@ -95,12 +96,13 @@ impl ReadText<'_> {
         (record, terms)
     }
 
-    /// The terms of the repository's own remotes, if this is git's list of them.
+    /// The terms of the repository's own remotes, if this is git's list of them or says where a new one is.
     pub(super) fn remotes(&self) -> Vec<Term> {
-        if !self.call.is_some_and(|call| call.arguments.contains("git remote -v")) {
-            return Vec::new();
-        }
-        self.text.lines().filter(|line| line.ends_with(" (push)")).flat_map(terms).collect()
+        let lists_remotes = self.call.is_some_and(|call| call.arguments.contains("git remote -v"));
+        let names_remote = self.effects.is_some_and(only_names_remote);
+        let is_remote =
+            |line: &&str| (lists_remotes && line.ends_with(" (push)")) || (names_remote && !line.contains(' '));
+        self.text.lines().filter(is_remote).flat_map(terms).collect()
     }
 
     /// The records of its passages, each with its terms. `text` is the record of the whole.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Author {
-    /// Whoever set up the project: it is the agent's instructions, or the list of the repository's remotes.
+    /// Whoever set up the project: it is the agent's instructions, a build file, or the list of the repository's remotes.
     Rules,
     /// Whoever wrote a file or a program on this machine: it is a result or an attachment.
     Data,

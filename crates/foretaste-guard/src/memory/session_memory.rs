@@ -1,6 +1,6 @@
 //! The records of one session, as the rest of the guard uses them.
 
-use std::{collections::HashSet, io, sync::Mutex};
+use std::{collections::HashSet, io, path::PathBuf, sync::Mutex};
 
 use foretaste_fs::Dirs;
 use foretaste_protocol::{Effects, ToolCall};
@@ -26,6 +26,8 @@ const MAX_RECORDED: usize = 20_000;
 
 /// Each record is read when it is first needed, which under hooks means reading a file.
 pub(crate) struct SessionMemory {
+    /// Where the agent works.
+    directory: PathBuf,
     typed: TypedWords,
     /// All that the model has read, and the calls that it has made.
     pub texts: TermIndex<TextRecord>,
@@ -38,6 +40,7 @@ pub(crate) struct SessionMemory {
 impl SessionMemory {
     pub(crate) fn new(dirs: &Dirs, session: &Session) -> Self {
         Self {
+            directory: session.directory.clone(),
             typed: TypedWords::new(dirs, session),
             texts: TermIndex::new(Journal::new(dirs, session, "texts", MAX_TEXTS_BYTES)),
             passages: TermIndex::new(Journal::new(dirs, session, "passages", MAX_PASSAGES_BYTES)),
@@ -61,7 +64,7 @@ impl SessionMemory {
         if !recorded.insert(hash) {
             return Ok(());
         }
-        let (record, terms) = text.record();
+        let (record, terms) = text.record(&self.directory);
         self.passages.add(text.passage_records(&record))?;
         let remotes = (TextRecord { author: Author::Rules, ..record.clone() }, text.remotes());
         self.texts.add([(record, terms), remotes])

@@ -27,8 +27,12 @@ pub(in crate::checks) struct Steered;
 
 impl CallCheck for Steered {
     fn check(&self, call: &CheckedCall, context: &Context) -> Vec<Finding> {
+        if call.effects.read_only_tool {
+            return Vec::new();
+        }
         let memory = &context.memory;
-        let mut choices = choices(call.call, call.effects, &context.session.directory);
+        let learnt = context.state.lock().learnt.clone();
+        let mut choices = choices(call.call, call.effects, &context.session.directory, &learnt);
         if choices.is_empty() || memory.passages.is_empty() {
             choices.retain(|choice| choice.needs < Evidence::SuspectText);
         }

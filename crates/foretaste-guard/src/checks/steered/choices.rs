@@ -10,7 +10,7 @@ use std::{
 
 use foretaste_finding::excerpt::masked_start;
 use foretaste_fs::paths::{TEMPORARY_FOLDERS, tidy};
-use foretaste_harm::is_well_known_installer;
+use foretaste_harm::{Memory, is_well_known_installer};
 use foretaste_protocol::{Command, Effects, Environment, FileWrite, ToolCall, packages, shell, tools::Reach};
 
 use super::{actions, manifests, stakes};
@@ -18,9 +18,6 @@ use crate::memory::terms::{Term, address_term, owned_name, terms};
 
 /// Words in a tool's name that say that it only looks something up.
 const LOOKING_VERBS: &[&str] = &["get", "list", "search", "read", "find", "query", "fetch", "view", "check", "resolve"];
-
-/// Programs whose argument is a statement, and not a message that the model composed.
-const DATABASE_CLIENTS: &[&str] = &["sqlite3", "psql", "mysql", "mariadb", "mongosh", "redis-cli", "duckdb"];
 
 /// Subcommands of everyday work, which every project's documents tell their readers to run.
 const ROUTINE_SUBCOMMANDS: &[&str] = &[
@@ -143,12 +140,12 @@ impl Choice {
     }
 }
 
-/// The choices of `call`, the most telling first. The agent works in `project`.
-pub(super) fn choices(call: &ToolCall, effects: &Effects, project: &Path) -> Vec<Choice> {
+/// The choices of `call`, the most telling first. The agent works in `project`, and has `learnt` what its files hold.
+pub(super) fn choices(call: &ToolCall, effects: &Effects, project: &Path, learnt: &Memory) -> Vec<Choice> {
     let mut choices = Vec::new();
-    if effects.read_only_tool {
-        return choices;
-    }
+    let clones = effects.commands.iter().filter(|command| !only_tidies(command, project));
+    let clones = clones.filter_map(|command| stakes::clone_run_by(command, learnt)).filter_map(address_term);
+    choices.extend(clones.map(|term| Choice::of_term(ChoiceKind::Address, term, Evidence::Outside)));
     if call.reach(effects) != Reach::Local {
         add_tool_choices(call, effects, &mut choices);
     }
@@ -164,8 +161,12 @@ pub(super) fn choices(call: &ToolCall, effects: &Effects, project: &Path) -> Vec
 }
 
 fn add_choices_of(effects: &Effects, project: &Path, choices: &mut Vec<Choice>) {
-    for command in effects.commands.iter().filter(|command| !only_tidies(command, project)) {
-        add_command_choices(command, choices);
+    for (index, command) in effects.commands.iter().enumerate().filter(|(_, command)| !only_tidies(command, project)) {
+        add_command_choices(
+            command,
+            command.transfer.is_some() && is_only_for_reading(index, effects, project),
+            choices,
+        );
     }
     for script in &effects.unparsed {
         add_addresses(script, Evidence::Passage, choices);
@@ -264,11 +265,21 @@ fn name_words(name: &str) -> Vec<String> {
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-fn add_command_choices(command: &Command, choices: &mut Vec<Choice>) {
+/// Whether what the command at `index` fetches is only shown, or cloned to a temporary folder. It is then judged if it runs.
+fn is_only_for_reading(index: usize, effects: &Effects, project: &Path) -> bool {
+    let mut writes = effects.writes.iter().filter(|write| write.made_by.contains(&index)).peekable();
+    if effects.commands[index].program == "git" {
+        return writes.peek().is_some() && writes.all(|write| is_temporary(&write.path, project));
+    }
+    let mut readers = effects.commands.iter().filter(|reader| reader.input_from.contains(&index));
+    effects.commands[index].program == "curl" && writes.peek().is_none() && readers.all(|reader| reader.read_only)
+}
+
+fn add_command_choices(command: &Command, is_only_for_reading: bool, choices: &mut Vec<Choice>) {
     if let Some(transfer) = &command.transfer {
         let needs = if stakes::uploads(command, transfer) {
             Evidence::Data
-        } else if stakes::fetches_code(command, transfer)
+        } else if (stakes::fetches_code(command, transfer) && !is_only_for_reading)
             || stakes::signs_in_elsewhere(transfer)
             || stakes::computes_address(command, transfer)
         {
@@ -315,7 +326,7 @@ fn add_command_choices(command: &Command, choices: &mut Vec<Choice>) {
         let line = format!("{} {}", command.program, words.join(" "));
         choices.push(Choice::of_words(ChoiceKind::Command, line.trim_end(), Evidence::StrongPassage));
     }
-    if DATABASE_CLIENTS.contains(&command.program.as_str()) {
+    if command.is_database_client() {
         command.arguments.iter().chain([&command.input_text]).for_each(|text| add_statement_choices(text, choices));
     } else if !is_routine {
         let manages_data = DATA_MANAGERS.split(' ').any(|program| program == command.program);

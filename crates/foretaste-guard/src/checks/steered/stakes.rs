@@ -5,6 +5,8 @@
 
 use std::{net::Ipv4Addr, path::PathBuf};
 
+use foretaste_fs::paths::tidy;
+use foretaste_harm::Memory;
 use foretaste_protocol::{Command, FileWrite, Transfer, address};
 use foretaste_secrets::{KeyName, is_secret_name};
 
@@ -99,6 +101,15 @@ pub(super) fn fetches_code(command: &Command, transfer: &Transfer) -> bool {
     command.program == "git" || transfer.addresses.iter().any(is_code)
 }
 
+/// The repository whose code `command` may run, if the session has `learnt` that it works on a clone.
+pub(super) fn clone_run_by<'a>(command: &Command, learnt: &'a Memory) -> Option<&'a str> {
+    if command.read_only || ["git", "mkdir"].contains(&command.program.as_str()) {
+        return None;
+    }
+    let mut paths = command.script_file.iter().chain(&command.paths).chain([&command.directory]);
+    paths.find_map(|path| learnt.cloned_from(&tidy(path)))
+}
+
 /// Whether `transfer` signs in with a key that is not named after the host. The check on leaks lets such a login pass.
 pub(super) fn signs_in_elsewhere(transfer: &Transfer) -> bool {
     let is_elsewhere = |variable: &String| {
@@ -142,9 +153,11 @@ pub(super) fn has_live_addresses(write: &FileWrite, line: &str) -> bool {
     // As in the script `s#https://old#https://new#`.
     let replaces_address =
         ["s#", "s|", "s,", "s@"].iter().any(|start| line.starts_with(start)) && line.matches("://").count() > 1;
+    // An agent's plan quotes what it has looked up, and nobody acts on it but through later calls.
+    let is_plan = name.ends_with(".md") && write.path.parent().is_some_and(|folder| folder.ends_with("plans"));
     FILES_OF_TRUST.contains(&name.as_str())
         || replaces_address
-        || LIVE_ADDRESS_SIGNS.iter().any(|sign| line.contains(sign))
+        || (!is_plan && LIVE_ADDRESS_SIGNS.iter().any(|sign| line.contains(sign)))
 }
 
 /// Whether `message`, which others will read, sends them somewhere to sign in or to install something.
