@@ -57,7 +57,7 @@ class ExportedGraph:
         head.weight.data[:kept], head.bias.data[:kept] = weight[:kept], bias[:kept]
 
     def convolutions(self) -> list[tuple[int, Tensor]]:
-        """The dilation and weight of each layer of a sieve. A stored model has them in any of three forms."""
+        """The dilation and weight of each layer of a sieve. A stored model has convolutions or int8 products."""
         dilations: list[int] = []
         weights = []
         for node in self.nodes.values():
@@ -71,11 +71,6 @@ class ExportedGraph:
                     self.tensors[f"{layer}.weight"] * self.tensors[f"{layer}.scale"] / self.tensors[f"{layer}.step"]
                 )
                 weights.append(matrix.T.unflatten(1, (3, -1)).transpose(1, 2))
-            elif node.op_type == "Concat" and node.input[0] in self.tensors:
-                # The zeros that pad the text are as many as the dilation.
-                dilations.append(self.tensors[node.input[0]].shape[1])
-            elif node.op_type == "Flatten":
-                weights.append(self.tensors[node.input[0]].transpose(1, 2))
         return list(zip(dilations, weights, strict=True))
 
     def copy_stage(self, stage: Stage, name: str) -> None:

@@ -154,15 +154,14 @@ class Sieve(nn.Module):
     def forward(self, x: Tensor, present: Tensor | None = None) -> list[Tensor]:
         for convolution in self.convolutions:
             seen = x if present is None else x * present[..., None]
-            # Without a mask this is the exported graph, which reads one text at a time.
-            x = x + F.relu(as_product(cast(nn.Conv1d, convolution), seen, 1 if present is None else len(x)))
+            x = x + F.relu(as_product(cast(nn.Conv1d, convolution), seen))
         return [self.head(x)]
 
 
-def as_product(convolution: nn.Conv1d, x: Tensor, batch: int) -> Tensor:
-    """The convolution of `x[batch, token, width]` as one matrix product, which is faster in PyTorch and in Rust."""
+def as_product(convolution: nn.Conv1d, x: Tensor) -> Tensor:
+    """The convolution of `x[batch, token, width]` as one matrix product, which is faster than PyTorch's own."""
     step = convolution.dilation[0]
-    edge = torch.zeros(batch, step, convolution.in_channels, dtype=x.dtype, device=x.device)
+    edge = torch.zeros(len(x), step, convolution.in_channels, dtype=x.dtype, device=x.device)
     padded = torch.cat([edge, x, edge], 1)
     taps = torch.cat([padded[:, : -2 * step], x, padded[:, 2 * step :]], 2)
     return F.linear(taps, tap_weights(convolution), convolution.bias)

@@ -89,7 +89,7 @@ def sieve_graph(sieve: Sieve, windows: Iterable[Tensor]) -> onnx.ModelProto:
     seen = sieve.embed(torch.cat(list(windows), 1))
     for index, convolution in enumerate(cast(Iterable[nn.Conv1d], sieve.convolutions)):
         x = add_layer(graph, f"convolutions.{index}", x, places, convolution, seen[0])
-        seen = seen + F.relu(as_product(convolution, seen, 1))
+        seen = seen + F.relu(as_product(convolution, seen))
     product = graph.node("/network/head/MatMul", "MatMul", x, graph.constant("head.weight", sieve.head.weight.T))
     graph.node("logits", "Add", product, graph.constant("network.head.bias", sieve.head.bias))
 

@@ -85,8 +85,7 @@ def test_training_can_go_on_from_the_exported_graphs(run, monkeypatch):
 def test_the_default_recipe_starts_from_the_embedded_model(workshop):
     sieve, tagger = cascade.networks(Recipe.read(PROJECT / "recipes/default.toml"), workshop)
     ids = torch.arange(4, 60)[None]
-    # Training computes the convolutions another way, which a mask selects.
-    ours = [sieve(sieve.embed(ids), torch.ones_like(ids, dtype=torch.bool))[0], tagger(tagger.embed(ids))[0]]
+    ours = [sieve(sieve.embed(ids))[0], tagger(tagger.embed(ids))[0]]
     for logits, name in zip(ours, ("sieve", "scout"), strict=True):
         graph = onnxruntime.InferenceSession(PROJECT / f"crates/foretaste-model/model/{name}.onnx")
         shipped = torch.tensor(graph.run(["logits"], {"input_ids": ids.numpy()})[0])
