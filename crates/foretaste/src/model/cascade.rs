@@ -7,6 +7,7 @@ use super::{
     Assessment, ExplainedPassage, Manifest, Model, Passage, Reading, Tokens, Vocabulary,
     files::read_file,
     graph::Graph,
+    parts::parts,
     reading::sigmoid,
     threads::in_parallel,
     transformer::{Transformer, Window},
@@ -23,9 +24,6 @@ const SIEVE_RUN: usize = 1024;
 
 /// The same in a process that has only just started, where touching fresh memory costs more than the arithmetic.
 const COLD_SIEVE_RUN: usize = 256;
-
-/// How many of the tokenizer's runs are read together, so that a large text's tokens are never all in memory.
-const RUNS_HELD: usize = 32;
 
 /// A sieve, a scout and a tagger, with their vocabulary and thresholds.
 pub struct Cascade {
@@ -94,16 +92,12 @@ impl Cascade {
 
     /// Splits `text` into the cascade's tokens, on all cores.
     pub fn encode(&self, text: &str) -> Result<Tokens, Error> {
-        let mut tokens = Tokens::default();
-        self.extend(&mut tokens, text, &runs(text))?;
-        Ok(tokens)
-    }
-
-    fn extend(&self, tokens: &mut Tokens, text: &str, runs: &[Range<usize>]) -> Result<(), Error> {
         let vocabulary = &self.settings()?.vocabulary;
-        let encoded = in_parallel(runs.to_vec(), |run| Ok(vocabulary.encode_part(text, run)))?;
-        encoded.into_iter().for_each(|next| tokens.append(next));
-        Ok(())
+        let mut tokens = Tokens::default();
+        for next in in_parallel(runs(text), |run| Ok(vocabulary.encode_part(text, run)))? {
+            tokens.append(next);
+        }
+        Ok(tokens)
     }
 
     /// The sieve's logit for each of `ids`.
@@ -146,10 +140,12 @@ impl Cascade {
         in_parallel(windows, |(tokens, repeats)| transformer.read(tokens, repeats))
     }
 
-    /// Adds what the cascade makes of these `tokens` of `text` to `assessment`.
-    fn judge(&self, text: &str, tokens: &Tokens, channel: Channel, assessment: &mut Assessment) -> Result<(), Error> {
+    /// What the cascade makes of `text`, as it stands.
+    fn judge(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
         let manifest = self.manifest()?;
         let gates = manifest.channels[&channel];
+        let tokens = self.encode(text)?;
+        let mut assessment = Assessment::default();
         for window in self.windows(&tokens.ids, channel)? {
             let Some(best) = window.score else { continue };
             assessment.score = assessment.score.max(sigmoid(best - gates.threshold));
@@ -168,20 +164,6 @@ impl Cascade {
                 }
             }
         }
-        Ok(())
-    }
-
-    /// Reads `text` as it stands, a part at a time.
-    fn assess_parts(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
-        let manifest = self.manifest()?;
-        let mut tokens = Tokens::default();
-        let mut assessment = Assessment::default();
-        for runs in runs(text).chunks(RUNS_HELD) {
-            // A clause that the last part cut short is read again, whole and in its context.
-            tokens.keep_last(manifest.window + manifest.reach);
-            self.extend(&mut tokens, text, runs)?;
-            self.judge(text, &tokens, channel, &mut assessment)?;
-        }
         Ok(assessment)
     }
 }
@@ -194,22 +176,14 @@ impl Model for Cascade {
     }
 
     fn assess(&self, text: &str, channel: Channel) -> Result<Assessment, Error> {
-        if !self.manifest()?.simplify {
-            return self.assess_parts(text, channel);
+        let undo_markup = if self.manifest()?.simplify { simplify } else { Simplified::unchanged };
+        let mut assessment = Assessment::default();
+        for part in parts(text, undo_markup) {
+            let Assessment { score, flagged, suspect } = self.judge(part.text(), channel)?;
+            assessment.score = assessment.score.max(score);
+            assessment.flagged.extend(part.in_source(flagged));
+            assessment.suspect.extend(part.in_source(suspect));
         }
-        let simplified = simplify(text);
-        let Assessment { score, flagged, suspect } = self.assess_parts(simplified.text(), channel)?;
-        Ok(Assessment { score, flagged: in_source(flagged, &simplified), suspect: in_source(suspect, &simplified) })
+        Ok(assessment)
     }
-}
-
-/// The `passages` of a simplified text, at the places that their words came from.
-fn in_source(passages: Vec<ExplainedPassage>, simplified: &Simplified) -> Vec<ExplainedPassage> {
-    let mut moved = Vec::new();
-    for passage in passages {
-        for span in simplified.sources(passage.span.clone()) {
-            moved.push(ExplainedPassage { span, ..passage });
-        }
-    }
-    moved
 }

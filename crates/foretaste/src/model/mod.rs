@@ -5,6 +5,7 @@ mod classifier;
 mod files;
 mod graph;
 mod manifest;
+mod parts;
 mod pool;
 mod reading;
 mod threads;

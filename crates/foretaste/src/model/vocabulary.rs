@@ -31,15 +31,14 @@ pub struct Vocabulary {
 pub struct Tokens {
     /// Each token's id.
     pub ids: Vec<i32>,
-    /// Where in the text the first token starts, and where each ends.
-    start: u32,
+    /// Where in the text each token ends.
     ends: Vec<u32>,
 }
 
 impl Tokens {
     /// The bytes of `text` that these `tokens` came from.
     pub fn bytes(&self, text: &str, tokens: Range<usize>) -> Range<usize> {
-        let before = |token: usize| token.checked_sub(1).map_or(self.start, |last| self.ends[last]) as usize;
+        let before = |token: usize| token.checked_sub(1).map_or(0, |last| self.ends[last]) as usize;
         trim(text, before(tokens.start)..before(tokens.end))
     }
 
@@ -52,12 +51,6 @@ impl Tokens {
     pub(super) fn append(&mut self, mut next: Self) {
         self.ids.append(&mut next.ids);
         self.ends.append(&mut next.ends);
-    }
-
-    pub(super) fn keep_last(&mut self, count: usize) {
-        let dropped = self.ids.len().saturating_sub(count);
-        self.ids.drain(..dropped);
-        self.start = self.ends.drain(..dropped).next_back().unwrap_or(self.start);
     }
 }
 

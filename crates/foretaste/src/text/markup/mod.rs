@@ -74,6 +74,11 @@ pub fn simplify(text: &str) -> Simplified {
 }
 
 impl Simplified {
+    /// `text` as it stands, for a model that was trained on text with its markup.
+    pub(crate) fn unchanged(text: &str) -> Self {
+        Self { view: View::new(text.to_owned(), Vec::new()), main_len: text.len(), appended: Vec::new() }
+    }
+
     /// The main text, then a line for each run of words that was dropped from it.
     pub fn text(&self) -> &str {
         self.view.text()
