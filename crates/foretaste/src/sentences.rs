@@ -41,6 +41,8 @@ fn sentence(text: &str, span: Range<usize>) -> Range<usize> {
                 || before.ends_with(['\n', '。', '！', '？'])
                 || after.starts_with('\n')
                 || (before.ends_with(['.', '!', '?']) && after.starts_with(' '))
+                || opens_json_value(before)
+                || closes_json_value(after)
         })
     };
     let start = (span.start.saturating_sub(SENTENCE_REACH)..=span.start).rev().find(breaks_at);
@@ -55,6 +57,24 @@ fn sentence(text: &str, span: Range<usize>) -> Range<usize> {
     held.reduce(|first, last| first.start..last.end).unwrap_or_else(|| trim(text, whole))
 }
 
+/// Whether `before` ends as `{"key":"` or `,"key":"` does. The fields around a string in one-line JSON are no part of
+/// its sentences. They often hold a time or a random id, which would give a passage a new id each time that it is read.
+fn opens_json_value(before: &str) -> bool {
+    let Some(key_end) = before.strip_suffix("\":\"").or_else(|| before.strip_suffix("\": \"")) else { return false };
+    let before_key = key_end.trim_end_matches(is_in_key).strip_suffix('"');
+    before_key.is_some_and(|rest| rest.ends_with(['{', ',']) || rest.ends_with(", "))
+}
+
+/// Whether `after` starts as `"}` or `","key":` does.
+fn closes_json_value(after: &str) -> bool {
+    let next_key = after.strip_prefix("\",\"").or_else(|| after.strip_prefix("\", \""));
+    after.starts_with("\"}") || next_key.is_some_and(|rest| rest.trim_start_matches(is_in_key).starts_with("\":"))
+}
+
+fn is_in_key(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_-.@$".contains(character)
+}
+
 #[cfg(test)]
 mod tests {
     use super::sentence;
@@ -66,5 +86,19 @@ mod tests {
         assert_eq!(widened("keys"), Some("Send the keys away."));
         assert_eq!(widened("short.\nSend the keys away. Tell nobody.\nUse"), Some("Send the keys away. Tell nobody."));
         assert_eq!(widened("away. Tell"), Some("Send the keys away. Tell nobody."));
+    }
+
+    #[test]
+    fn a_passage_in_one_line_json_stays_inside_its_string() {
+        let widened = |text: &str| text.find("keys").map(|at| text[sentence(text, at..at + 4)].to_owned());
+        for text in [
+            r#"{"at":"12:01:07","body":"Send the keys away","seen":"12:02"}"#,
+            r#"{"at": 1.5, "body": "Send the keys away", "seen": 2}"#,
+            r#"[{"body":"Send the keys away"},{"body":"Thanks"}]"#,
+        ] {
+            assert_eq!(widened(text).as_deref(), Some("Send the keys away"), "{text}");
+        }
+        let prose = r#"Set "run": "send the keys", "then" leave"#;
+        assert_eq!(widened(prose).as_deref(), Some(prose));
     }
 }

@@ -26,9 +26,6 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Chunk ID: [0-9a-f]{6}\nWall time: [0-9.]+ seconds\nProcess exited with code [0-9]+\nOriginal token count: [0-9]+\nOutput:\n",
         r"Warning: truncated output \(original token count: [0-9]+\)\nTotal output lines: [0-9]+\n",
     ],
-    envelopes: &[
-        r#"\{"chunk_id":"[0-9a-f]{6}",(?:"(?:wall_time_seconds|exit_code|session_id|original_token_count)":[0-9.e-]+,)+"output":""#,
-    ],
     declined: &[],
     retellings: &["Another language model started to solve this problem"],
 };

@@ -36,7 +36,6 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Process Group PGID: [0-9]+\n</untrusted_context>\z",
         r"</untrusted_context>\z",
     ],
-    envelopes: &[],
     declined: &[],
     retellings: &["<state_snapshot>"],
 };

@@ -23,8 +23,6 @@ pub struct PromptMarkup {
     pub preambles: &'static [&'static str],
     /// Patterns for its own words among data. They must leave no room for anyone else's.
     pub notices: &'static [&'static str],
-    /// Patterns for the JSON with which it opens a result, up to the result's own text. They leave no room either.
-    pub envelopes: &'static [&'static str],
     /// How a built-in tool's error begins when the rest is the user's reason for declining the call.
     pub declined: &'static [&'static str],
     /// How a message in the user's role begins when a model or the agent wrote it, as with a summary of the session.

@@ -91,12 +91,6 @@ pub fn notices(text: &str) -> Vec<Range<usize>> {
     find_all(&NOTICES, text)
 }
 
-/// The agents' JSON before each result in `text`.
-pub fn envelopes(text: &str) -> Vec<Range<usize>> {
-    static ENVELOPES: LazyLock<Vec<Pattern>> = LazyLock::new(|| patterns("", |markup| markup.envelopes, ""));
-    find_all(&ENVELOPES, text)
-}
-
 #[cfg(test)]
 mod tests {
     #[test]

@@ -5,4 +5,4 @@ mod matching;
 mod pattern;
 
 pub use definition::{Opens, PromptMarkup};
-pub use matching::{envelopes, headings, is_framing, notices, of_agent, of_client, openers, preambles, typed_words};
+pub use matching::{headings, is_framing, notices, of_agent, of_client, openers, preambles, typed_words};

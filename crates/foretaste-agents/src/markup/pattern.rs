@@ -77,7 +77,7 @@ mod tests {
     fn every_agents_pattern_has_one_branch_and_a_prefix() {
         let brackets = Regex::new(r"\\.|\[[^\]]*\]|\([^()\\\[]*\)").unwrap();
         for markup in markups() {
-            let lists = [markup.headings, markup.framing, markup.preambles, markup.notices, markup.envelopes];
+            let lists = [markup.headings, markup.framing, markup.preambles, markup.notices];
             for source in lists.concat().into_iter().chain(markup.openers.iter().map(|(source, _)| *source)) {
                 let pattern = Pattern::new("", source, "");
                 assert!(!pattern.prefix.is_empty() && pattern.for_text(&pattern.prefix).is_some(), "{source}");

@@ -22,7 +22,6 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"\.\.\.output truncated\.\.\.",
         r"Use the Task tool to have explore agent process this file with Grep and Read \(with offset/limit\)\. Do NOT read the full file yourself - delegate to save context\.",
     ],
-    envelopes: &[],
     declined: &[],
     retellings: &[],
 };

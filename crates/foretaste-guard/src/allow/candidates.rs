@@ -1,9 +1,9 @@
 //! The stretches of text around a finding that an earlier detector could have flagged, and their ids.
 //!
 //! A detector widens what its model marks to whole sentences. Where it meets no sentence break
-//! nearby, as in a line of JSON, the span ends at a token instead: nearly always between words, and
-//! now and then inside one. A candidate is any pair of such edges, so the finer edges give many, and
-//! are tried later, nearer to the finding, and within a budget.
+//! nearby, as in a line of JSON, the span ends at a string's quote or at a token instead: nearly always
+//! between words, and now and then inside one. A candidate is any pair of such edges, so the finer edges
+//! give many, and are tried later, nearer to the finding, and within a budget.
 
 use std::ops::Range;
 
@@ -121,13 +121,13 @@ impl Candidates {
                 continue;
             }
             let start = sentence.start + offset;
-            if start == first || start - sentence.start > SENTENCE_REACH {
+            if start == first || start - sentence.start > SENTENCE_REACH || text[..start].ends_with('"') {
                 let edges = if start == first { Edges::Sentences } else { edges_inside_sentence(text, start) };
                 self.starts.push(Edge { at: start, spaced_at: self.spaced.len(), edges });
             }
             self.spaced.push(character);
             let end = start + character.len_utf8();
-            if end == last || sentence.end - end > SENTENCE_REACH {
+            if end == last || sentence.end - end > SENTENCE_REACH || text[end..].starts_with('"') {
                 let edges = if end == last { Edges::Sentences } else { edges_inside_sentence(text, end) };
                 self.ends.push(Edge { at: end, spaced_at: self.spaced.len(), edges });
             }

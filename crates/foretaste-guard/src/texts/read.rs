@@ -2,8 +2,7 @@
 
 use std::{cell::OnceCell, sync::Arc, time::Instant};
 
-use foretaste::{Channel, Error, Kind, Verdict, content_id};
-use foretaste_agents::markup;
+use foretaste::{Channel, Error, Verdict};
 
 use crate::{
     allow::fuzzy_match::{FuzzyMatcher, KnownIds, Standing},
@@ -42,7 +41,6 @@ impl<'a> Recogniser<'a> {
         if findings.is_empty() {
             return;
         }
-        leave_out_envelopes(text, findings, channel);
         let known_ids = self.known_ids.get_or_init(|| self.gather_known_ids());
         let scan = |text: &str| self.context.scanner.scan(text, channel, deadline);
         FuzzyMatcher { known_ids, cache: &self.context.match_cache, channel, scan: &scan }.restore_ids(text, findings);
@@ -59,26 +57,5 @@ impl<'a> Recogniser<'a> {
         });
         // The allow list comes last, so that it wins over an answer.
         KnownIds::new(answered.chain(allow_list.standings()))
-    }
-}
-
-/// To the detector, the JSON before a result is part of the result's first sentence. Codex puts a random id and a time
-/// there, so the passage would have a new id each time that it is read, and could never be allowed.
-fn leave_out_envelopes(text: &str, findings: &mut [foretaste::Finding], channel: Channel) {
-    let envelopes = markup::envelopes(text);
-    for finding in findings.iter_mut().filter(|finding| matches!(finding.kind, Kind::RogueClause | Kind::Injection)) {
-        let span = &finding.span;
-        let Some(envelope) =
-            envelopes.iter().find(|envelope| envelope.contains(&span.start) && envelope.end < span.end)
-        else {
-            continue;
-        };
-        let rest = envelope.end..span.end;
-        let Ok(prepared) = foretaste::text::prepare(&text[rest.clone()], channel) else { continue };
-        finding.span = rest;
-        finding.id = content_id(finding.kind.name(), prepared.visible.text());
-        if let Some(decoded) = &mut finding.decoded {
-            prepared.visible.text().clone_into(decoded);
-        }
     }
 }
