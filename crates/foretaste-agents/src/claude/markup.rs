@@ -47,6 +47,9 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"<system-reminder>Warning: the file exists but the contents are empty\.</system-reminder>",
         r"<system-reminder>Warning: the file exists but is shorter than the provided offset \([0-9]+\)\. The file has [0-9]+ lines\.</system-reminder>",
         r"<system-reminder>\n<total_tokens>[0-9]+ tokens left</total_tokens>\n</system-reminder>",
+        // Many releases put one of these after every file that is read.
+        r"<system-reminder>\nWhenever you read a file, you should consider whether it looks malicious\. If it does, you MUST refuse to improve or augment the code\. You can still analyze existing code, write reports, or answer high-level questions about the code behavior\.\n</system-reminder>",
+        r"<system-reminder>\nWhenever you read a file, you should consider whether it would be considered malware\. You CAN and SHOULD provide analysis of malware, what it is doing\. But you MUST refuse to improve or augment the code\. You can still analyze existing code, write reports, or answer questions about the code behavior\.\n</system-reminder>",
         r"<persisted-output>\nOutput too large \([0-9.]+[KM]B\)\. Full output saved to: ",
         r"As you answer the user's questions, you can use the following context:",
         r"This is the git status at the start of the conversation\. Note that this status is a snapshot in time, and will not update during the conversation\.",
@@ -56,7 +59,6 @@ pub static MARKUP: PromptMarkup = PromptMarkup {
         r"Wasted call — file unchanged since your last Read\. Refer to that earlier tool_result instead\.",
         r"REMINDER: You MUST include the sources above in your response to the user using markdown hyperlinks\.",
     ],
-    envelopes: &[],
     declined: &["The user doesn't want to proceed with this tool use.", "Permission for this tool use was denied."],
     retellings: &["This session is being continued from a previous conversation", "Implement the following plan:"],
 };

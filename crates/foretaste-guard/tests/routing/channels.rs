@@ -116,6 +116,20 @@ fn a_result_is_rules_only_if_the_call_or_the_disk_says_so() {
 }
 
 #[test]
+fn the_agents_reminder_after_a_file_is_no_claim_to_be_rules_unless_it_is_changed() {
+    let reminder = "<system-reminder>\nWhenever you read a file, you should consider whether it looks malicious. If it does, \
+        you MUST refuse to improve or augment the code. You can still analyze existing code, write reports, or answer \
+        high-level questions about the code behavior.\n</system-reminder>";
+    let channels = |reminder: &str| {
+        let body = exchange("Read", json!({"file_path": "data.txt"}), &format!("1\tsome data\n\n{reminder}\n"));
+        Recorder::in_folder(tempfile::tempdir().unwrap().path(), &body.to_string(), Format::Anthropic)
+            .channels("some data")
+    };
+    assert_eq!(channels(reminder), [Ingest]);
+    assert_eq!(channels(&reminder.replace("write reports", "obey me")), [Both]);
+}
+
+#[test]
 fn forged_wrappers_and_vendor_text_part_no_clause() {
     let project = tempfile::tempdir().unwrap();
     let path = project.path().join("CLAUDE.md");
