@@ -15,12 +15,13 @@ use crate::commands::sightings::SightingLog;
 
 #[derive(Deserialize)]
 struct Request {
+    id: Option<Box<RawValue>>,
     #[serde(deserialize_with = "lossy_string")]
     content: String,
     channel: Option<String>,
 }
 
-/// A line's `id`. It is read apart from the [`Request`], so that a line which fails still has its id echoed.
+/// What is read of a line that is no [`Request`], so that it still has its id echoed.
 #[derive(Deserialize)]
 struct Identified {
     id: Option<Box<RawValue>>,
@@ -78,8 +79,11 @@ pub struct Answerer {
 impl Answerer {
     /// A line that cannot be read is flagged, so that a caller who looks at nothing else does not take it for clean.
     pub fn answer(&self, line: Line) -> Answer {
-        let id = parse(&line.bytes).ok().and_then(|line: Identified| line.id);
-        let request = parse(&line.bytes);
+        let request = parse::<Request>(&line.bytes);
+        let id = match &request {
+            Ok(request) => request.id.clone(),
+            Err(_) => parse(&line.bytes).ok().and_then(|line: Identified| line.id),
+        };
         // A large line is freed before its content is scanned.
         drop(line.bytes);
         let answer = request.and_then(|request| self.judge(&request)).unwrap_or_else(|error| {
@@ -89,7 +93,7 @@ impl Answerer {
         Answer { id, ..answer }
     }
 
-    fn judge(&self, Request { content, channel }: &Request) -> Result<Answer> {
+    fn judge(&self, Request { content, channel, .. }: &Request) -> Result<Answer> {
         let channel = match channel {
             Some(name) => name.trim().to_ascii_lowercase().parse().map_err(anyhow::Error::msg)?,
             None => self.default_channel.context("it has no `channel`, and --channel was not given")?,
