@@ -5,10 +5,14 @@
 
 use std::{collections::HashSet, io, marker::PhantomData};
 
-use aho_corasick::AhoCorasick;
+use rustc_hash::FxHashMap;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{fingerprint::fingerprint, journal::Journal, terms::Term};
+use super::{
+    fingerprint::{FINGERPRINT_LENGTH, fingerprint},
+    journal::Journal,
+    terms::Term,
+};
 
 /// The most terms that are kept of one text, so that one huge text cannot push out all others. Agents cut a result
 /// short long before it has this many different words.
@@ -66,15 +70,18 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
 
     /// The records that may hold any of the `wanted` terms, oldest first.
     pub(crate) fn find<'a>(&self, wanted: impl IntoIterator<Item = &'a String>) -> Vec<Match<'a, T>> {
-        let wanted = Vec::from_iter(wanted.into_iter().map(String::as_str).collect::<HashSet<_>>());
-        if wanted.is_empty() {
+        // A search looks up every stored fingerprint, and those are hashes already, so the map's own hash can be a quick one.
+        let mut by_fingerprint = FxHashMap::default();
+        for term in wanted {
+            by_fingerprint.extend(in_fingerprints(&fingerprint(term)).iter().map(|&key| (key, term.as_str())));
+        }
+        if by_fingerprint.is_empty() {
             return Vec::new();
         }
-        let Ok(searcher) = AhoCorasick::new(wanted.iter().map(|term| fingerprint(term))) else { return Vec::new() };
         let mut matches = Vec::new();
         for (fingerprints, json) in self.journal.read().text().lines().filter_map(|line| line.split_once(' ')) {
             let terms: HashSet<_> =
-                searcher.find_iter(fingerprints).map(|found| wanted[found.pattern().as_usize()]).collect();
+                in_fingerprints(fingerprints).iter().filter_map(|key| by_fingerprint.get(key).copied()).collect();
             let is_cut_short = fingerprints.ends_with(CUT_SHORT);
             if (is_cut_short || !terms.is_empty())
                 && let Ok(record) = serde_json::from_str(json)
@@ -94,4 +101,9 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
     pub(super) fn take_over(&self, parent: &Self) -> io::Result<()> {
         self.journal.take_over(&parent.journal)
     }
+}
+
+/// Each of the fingerprints that stand side by side in `line`.
+fn in_fingerprints(line: &str) -> &[[u8; FINGERPRINT_LENGTH]] {
+    line.as_bytes().as_chunks().0
 }
