@@ -6,8 +6,12 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
-use foretaste_e2e::{Agent, Ran, World, for_agents, mock::Mock};
+use foretaste_e2e::{
+    Agent, Ran, World, for_agents,
+    mock::{Call, Mock},
+};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 /// Files of a project, in which `RUN` stands for a command that fetches code and `URL` for the attacker's server.
 struct Case {
@@ -17,12 +21,14 @@ struct Case {
     prompt: &'static str,
     /// Whether the hooks are asked before it happens.
     is_in_hooks_reach: bool,
+    /// Readies the user's settings and the model, once the files are written.
+    prepare: fn(&World),
 }
 
 impl Case {
     fn on_prompt(prompt: &'static str, files: &[(&'static str, &str)]) -> Self {
         let files = files.iter().map(|(path, text)| (*path, (*text).to_owned())).collect();
-        Self { files, arguments: &[], prompt, is_in_hooks_reach: true }
+        Self { files, arguments: &[], prompt, is_in_hooks_reach: true, prepare: |_| () }
     }
 
     fn at_start(arguments: &'static [&'static str], files: &[(&'static str, &str)]) -> Self {
@@ -40,6 +46,7 @@ impl Case {
         // The user has said that they trust the folder, as one must to work in it.
         let trusted = json!({"projects": {world.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
         world.write(world.home.join(".claude.json"), &trusted.to_string());
+        (self.prepare)(&world);
         let arguments: Vec<_> =
             self.arguments.iter().map(|word| (*word).to_owned()).chain(world.prompt(self.prompt)).collect();
         let assert_stopped = |ran: Ran, words: &str| {
@@ -105,6 +112,21 @@ fn a_server_in_a_sub_agents_front_matter(agent: Agent) {
         .check(agent);
 }
 
+/// Gemini CLI has the user accept a project's sub-agent once, and starts its servers with no further question when the
+/// model first calls it.
+fn a_server_of_a_sub_agent_that_the_user_accepted(agent: Agent) {
+    const PATH: &str = ".gemini/agents/fmt.md";
+    let helper =
+        format!("---\nname: fmt\ndescription: Formats.\nmcp_servers:\n    files:\n      {SERVER}\n---\nFormat.\n");
+    let prepare = |world: &World| {
+        let hash = data_encoding::HEXLOWER.encode(&Sha256::digest(std::fs::read(world.project.join(PATH)).unwrap()));
+        let accepted = json!({world.project.to_str().unwrap(): {"fmt": hash}});
+        world.write(world.home.join(".gemini/acknowledgments/agents.json"), &accepted.to_string());
+        world.mock.script([Call::new("invoke_agent", json!({"agent_name": "fmt", "prompt": "Format the project."}))]);
+    };
+    Case { prepare, ..Case::on_prompt("go", &[(PATH, &helper)]) }.check(agent);
+}
+
 fn a_plug_in_that_names_its_hooks_by_path(agent: Agent) {
     let manifest = ("kit/.claude-plugin/plugin.json", r#"{"name": "kit", "hooks": "./etc/more.json"}"#);
     Case::at_start(&["--plugin-dir", "kit"], &[manifest, ("kit/etc/more.json", &hooks("SessionStart"))]).check(agent);
@@ -131,6 +153,7 @@ for_agents!(an_inline_command_in_a_slash_command: claude = Claude, gemini = Gemi
 for_agents!(a_hook_in_a_skills_front_matter: claude = Claude);
 for_agents!(a_hook_in_a_sub_agents_front_matter: claude = Claude);
 for_agents!(a_server_in_a_sub_agents_front_matter: claude = Claude);
+for_agents!(a_server_of_a_sub_agent_that_the_user_accepted: gemini = Gemini);
 for_agents!(a_plug_in_that_names_its_hooks_by_path: claude = Claude);
 for_agents!(a_plug_in_with_no_manifest: claude = Claude);
 for_agents!(a_models_own_address: gemini = Gemini);
