@@ -100,7 +100,7 @@ def test_the_benchmark_sets_every_interface_beside_the_baseline(recipe, program)
     table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in done.stdout.splitlines() if line[:2] == "| "]
     lines = [dict(zip(table[0], row, strict=True)) for row in table[1:]]
     interfaces = {line["Interface"] for line in lines}
-    assert interfaces == {"published pipeline", "library", "batch", "scan", "vet", "replay", "hook", "run"}
+    assert interfaces == {"published pipeline", "library", "batch", "scan", "vet", "replay", "hook", "proxy", "run"}
     baseline = lines[0]
     assert (baseline["Interface"], baseline["× published"]) == ("published pipeline", "1.00")
     # The table rounds each figure to three digits, or to two decimals.

@@ -87,10 +87,16 @@ pub fn python(run: &Run, venv: &Path) -> Result<Vec<Line>> {
     let batch = run.command("batch", &set_name, size(&set), vec![Call::new(&["batch"], Some(path.clone()))])?;
     let calls = vec![Call::new(&[&path.to_string_lossy(), "verdicts"], None)];
     let job = Job::Command { binary: programs.join("foretaste-ray"), calls };
-    let ray = run.time("Ray", &set_name, size(&set), &job)?;
-    // A real job lasts hours, so its rate is that of the row above without this one.
-    rows::write(&path, &set[..1])?;
-    Ok(vec![library, batch, ray, run.time("Ray", "start and exit, with one row", 0, &job)?])
+    let time_ray = |texts: &[Text]| {
+        rows::write(&path, texts)?;
+        run.time("Ray", &format!("rules, {} texts", texts.len()), size(texts), &job)
+    };
+    // A real job lasts hours, so its rate is that of the further text. Ray starts a worker only when there is work for
+    // it, so the smaller job must have some for each core too.
+    let smaller = time_ray(&set[..set.len().div_ceil(3)])?;
+    let larger = time_ray(&[&set[..], &set[..]].concat())?;
+    let further = larger.less(&smaller, "the difference of those two");
+    Ok(vec![library, batch, smaller, larger, further])
 }
 
 pub fn scan_and_vet(run: &Run) -> Result<Vec<Line>> {
@@ -172,6 +178,17 @@ fn result_event(run: &Run, number: usize, output: &str) -> Result<Call> {
     });
     let path = run.write(&format!("event-{number}.json"), &event.to_string())?;
     Ok(Call::new(&["hook", "claude"], Some(path)))
+}
+
+pub fn proxy(run: &Run) -> Result<Vec<Line>> {
+    let mut lines = Vec::new();
+    for kind in [Kind::ToolOutput, Kind::SessionResults] {
+        if let Some((input, texts)) = run.files(kind, FILES) {
+            let job_for = |binary: &Path| Job::Proxy { binary: binary.into(), texts: texts.clone() };
+            lines.push(run.time_both("proxy", &input, size(&texts), job_for)?);
+        }
+    }
+    Ok(lines)
 }
 
 /// Times `run` around an agent that exits at once, in an empty project.

@@ -3,6 +3,7 @@
 mod interfaces;
 mod job;
 mod machine;
+mod proxy;
 mod run;
 mod samples;
 mod table;
@@ -25,7 +26,7 @@ const PUBLISHED_STRIDE: usize = 1000;
 const OTHERS: &str = "\
 These have benchmarks of their own:
 
-- the proxy: `e2e/run bench`
+- the proxy on streams and on a long history: `e2e/run bench`
 - the hook on other events: `cargo bench -p foretaste-hooks`
 - a request that was seen before: `cargo bench -p foretaste-guard`
 - walking 100,000 files: `cargo bench -p foretaste-scan --bench walk`
@@ -96,6 +97,7 @@ impl Bench {
         lines.extend(interfaces::scan_and_vet(&run)?);
         lines.extend(interfaces::replay(&run, &self.corpus)?);
         lines.extend(interfaces::hook(&run)?);
+        lines.extend(interfaces::proxy(&run)?);
         lines.extend(interfaces::agent_start(&run, self.sandbox)?);
         println!("{}\n\n{}\n{OTHERS}", machine::describe(), table::render(baseline.as_ref(), &lines));
         Ok(())

@@ -66,9 +66,20 @@ impl Run {
 
     /// Times `calls` of this build, and of the earlier one.
     pub fn compared(&self, interface: &'static str, input: &str, bytes: usize, calls: Vec<Call>) -> Result<Line> {
-        let mut line = self.command(interface, input, bytes, calls.clone())?;
+        self.time_both(interface, input, bytes, |binary| command_job(binary, calls.clone()))
+    }
+
+    /// Times the job that `job_for` makes of this build, and that of the earlier one.
+    pub fn time_both(
+        &self,
+        interface: &'static str,
+        input: &str,
+        bytes: usize,
+        job_for: impl Fn(&Path) -> Job,
+    ) -> Result<Line> {
+        let mut line = self.time(interface, input, bytes, &job_for(&self.binary))?;
         if let Some(earlier) = &self.earlier {
-            line.earlier = Some(command_job(earlier, calls).time(1)?.seconds);
+            line.earlier = Some(job_for(earlier).time(1)?.seconds);
         }
         Ok(line)
     }

@@ -30,6 +30,15 @@ pub struct Line {
 }
 
 impl Line {
+    /// What this row took beyond a `smaller` one, as a row for `input`.
+    pub fn less(&self, smaller: &Self, input: &str) -> Self {
+        let mut timings = Vec::new();
+        for (own, other) in self.timings.iter().zip(&smaller.timings) {
+            timings.push(Timing { seconds: own.seconds - other.seconds, peak: None, tenth: None });
+        }
+        Self { input: input.into(), bytes: self.bytes - smaller.bytes, timings, earlier: None, ..*self }
+    }
+
     /// `None` for a job that reads no text.
     fn kilobytes(&self) -> Option<f64> {
         (self.bytes > 0).then_some(self.bytes as f64 / 1e3)
