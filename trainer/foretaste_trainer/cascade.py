@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from pathlib import Path
 
 import torch
@@ -34,13 +35,17 @@ def networks(recipe: Recipe, run: Path) -> tuple[Sieve, Tagger]:
 
 
 def near(sieve: Sieve, both: list[Windows], recipe: Recipe, cache: Path) -> list[Tensor]:
-    """The real windows that the sieve ranks first, for training and for validation."""
+    """The real windows that the tagger will meet, the hardest first, for training and for validation."""
     share, real = recipe.tagger.near_share, [w.rows("real") for w in both]
     identity = [share, sieve.head.weight.tolist(), *(int(w.length[r].sum()) for w, r in zip(both, real, strict=True))]
     if not cache.exists() or torch.load(cache, "cpu")["identity"] != identity:
         # Validation needs only the very top, where its cuts fall.
-        parts = zip(both, real, (share, share / 4), strict=True)
-        save({"identity": identity, "rows": [likeliest(sieve, *part, recipe.smooth) for part in parts]}, cache)
+        validation = likeliest(sieve, both[1], real[1], share / 4, recipe.smooth)
+        # The lab has ranked the close calls of a base that is a cascade. Without any, the sieve ranks.
+        training = both[0].rows("close")[: math.ceil(share * len(real[0]))]
+        if not len(training):
+            training = likeliest(sieve, both[0], real[0], share, recipe.smooth)
+        save({"identity": identity, "rows": [training, validation]}, cache)
     return torch.load(cache, real[0].device)["rows"]
 
 
@@ -54,11 +59,11 @@ def train(recipe: Recipe, run: Path) -> None:
     both = [Windows.read(run / f"data/{name}.bin", recipe.window, device) for name in ("train", "validation")]
     sieve, tagger = networks(recipe, run)
     train, validation = (Data(w, w.rows("real")) for w in both)
-    fit(sieve, recipe.sieve, (train, validation), recipe.smooth, recipe.seed, run / "sieve.pt")
+    fit(sieve, recipe.sieve, (train, validation), recipe, run / "sieve.pt")
     sieve.load_state_dict(torch.load(run / "sieve.pt", device))
     sieve.fold()
     train, validation = map(Data, both, near(sieve, both, recipe, run / "near.pt"))
-    fit(tagger, recipe.tagger, (train, validation), recipe.smooth, recipe.seed, run / "tagger.pt")
+    fit(tagger, recipe.tagger, (train, validation), recipe, run / "tagger.pt")
 
 
 @torch.no_grad()

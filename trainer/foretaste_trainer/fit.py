@@ -14,16 +14,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .models import HEADS, Sieve, Tagger
-from .recipe import Schedule, TaggerRecipe
+from .losses import drift_loss, label_loss, own_column, reason_loss
+from .models import Sieve, Tagger
+from .recipe import Recipe, Schedule, TaggerRecipe
 from .windows import ORIGINS, Windows, peaks
 
 Network = Sieve | Tagger
 UNKNOWN = 3
-# About one scored token in four is part of an attack; this is the root of those odds.
-ATTACK_WEIGHT = 1.7
-# Reasons are a by-product, and must not crowd out detection.
-REASON_WEIGHT = 0.25
 # The scout scores a quarter as dearly as the whole tagger, so it shortlists this share of what is mined.
 SHORTLIST = 0.25
 HEAD_BOOST = 8.0
@@ -41,11 +38,6 @@ def forward(network: Network, embedded: Tensor, batch: Windows) -> list[Tensor]:
     """Each stage's logits, with all their columns."""
     with precision(embedded.device):
         return [logits.float() for logits in network(embedded, batch.present())]
-
-
-def own_column(logits: Tensor, batch: Windows) -> Tensor:
-    """The logits from the head of each row's channel."""
-    return logits.take_along_dim(batch.head[:, None, None], 2)[..., 0]
 
 
 def embed(network: Network, ids: Tensor) -> Tensor:
@@ -85,34 +77,20 @@ def likeliest(network: Network, windows: Windows, rows: Tensor, share: float, sm
     return rows[score(network, windows, rows, smooth).argsort(descending=True)][: math.ceil(len(rows) * share)]
 
 
-def loss(stages: list[Tensor], batch: Windows, smooth: int, margin: float) -> Tensor:
-    """Tokens are weighted against their class's frequency; a window also answers for its peak.
-
-    Thresholds lie well above zero, where a plain loss is already content with an attack. So an attack's logits are
-    judged as if they were lower by the `margin`.
-    """
-    scored, marked = batch.labels >= 0, (batch.labels == 1).float()
-    rarity = marked.new_tensor(ATTACK_WEIGHT)
-    total = marked.new_zeros(())
-    for stage, weight in zip(reversed(stages), (1.0, 0.3), strict=False):
-        logits = own_column(stage, batch) - margin * marked
-        tokens = F.binary_cross_entropy_with_logits(logits, marked, scored.float(), reduction="sum", pos_weight=rarity)
-        window = F.binary_cross_entropy_with_logits(peaks(logits, batch.inner(), smooth), marked.amax(1))
-        total = total + weight * (tokens / scored.sum() + 0.5 * window) * len(logits)
-    if stages[-1].shape[2] > HEADS:
-        # The runtime, too, sums each reason's logits over the attack's tokens.
-        pooled = (stages[-1][..., HEADS:] * marked[..., None]).sum(1) / marked.sum(1, keepdim=True).clamp_min(1)
-        reasons = F.cross_entropy(pooled, batch.reason, ignore_index=-1, reduction="sum", label_smoothing=0.05)
-        total = total + REASON_WEIGHT * reasons
-    return total
-
-
 @dataclass(frozen=True)
 class Data:
     """Windows, and the real ones among them that the network will meet: for the tagger, what the sieve passes."""
 
     windows: Windows
     near: Tensor
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """Some heads, whose windows are trained to score as they do in `base`, whatever their labels."""
+
+    base: Network
+    heads: Tensor
 
 
 def merit(network: Network, validation: Data, smooth: int) -> float:
@@ -135,7 +113,7 @@ def draw(rows: Tensor, count: int, bias: float = 1) -> Tensor:
 
 
 def bias(network: Network) -> float:
-    """The tagger's near windows come ranked by the sieve, and the first teach it most."""
+    """The tagger's near windows come ranked, and the first teach it most."""
     return 2 if isinstance(network, Tagger) else 1
 
 
@@ -179,27 +157,45 @@ def next_batch(network: Network, windows: Windows, pools: dict[str, Tensor], sch
     return torch.cat(list(drawn.values()))
 
 
-def gradients(network: Network, batch: Windows, schedule: Schedule, smooth: int) -> Sequence[Tensor]:
+def gradients(
+    network: Network, batch: Windows, base: Network | None, schedule: Schedule, smooth: int
+) -> Sequence[Tensor]:
+    """The gradients towards the scores of `base`, or without one, towards the labels."""
+
+    def loss(embedded: Tensor) -> Tensor:
+        stages = forward(network, embedded, batch)
+        if base is None:
+            return label_loss(stages, batch, smooth) + reason_loss(stages[-1], batch)
+        base_stages = forward(base, embed(base, batch.ids), batch)
+        return drift_loss(stages, base_stages, batch, smooth) + reason_loss(stages[-1], batch)
+
     embedded = embed(network, batch.ids)
-    total = loss(forward(network, embedded, batch), batch, smooth, schedule.margin)
+    total = loss(embedded)
     if schedule.adversarial:
         # Once more, with each window's embeddings moved a little in the direction that hurts most.
         (slope,) = torch.autograd.grad(total, embedded, retain_graph=True)
         direction = F.normalize(slope.flatten(1).float(), eps=1e-20).view_as(embedded)
         size = schedule.adversarial * embedded.detach().flatten(1).norm(dim=1)[:, None, None]
-        total = total + loss(forward(network, embedded + size * direction, batch), batch, smooth, schedule.margin)
+        total = total + loss(embedded + size * direction)
     return torch.autograd.grad(total, list(network.parameters()))
 
 
-def step(network: Network, windows: Windows, rows: Tensor, schedule: Schedule, smooth: int) -> None:
+def step(network: Network, windows: Windows, rows: Tensor, anchor: Anchor, schedule: Schedule, smooth: int) -> None:
     """Sets the network's gradients for one batch."""
-    batches = [windows.take(rows[part]) for part in windows.by_length(rows, schedule.micro_batch)]
+    is_anchored = torch.isin(windows.head[rows], anchor.heads)
+    batches: list[Windows] = []
+    bases: list[Network | None] = []
+    for own_rows, base in ((rows[is_anchored], anchor.base), (rows[~is_anchored], None)):
+        if len(own_rows):
+            parts = windows.by_length(own_rows, schedule.micro_batch)
+            batches += [windows.take(own_rows[part]) for part in parts]
+            bases += [base] * len(parts)
     for batch in batches:
         noise = torch.rand(batch.ids.shape, device=rows.device) < schedule.token_noise
         batch.ids.masked_fill_(noise & batch.inner(), UNKNOWN)
     # Dropout draws from one generator, whose order a seed can fix only on one thread.
     spread = map if schedule.dropout else across(rows)
-    first, *others = spread(lambda batch: gradients(network, batch, schedule, smooth), batches)
+    first, *others = spread(lambda batch, base: gradients(network, batch, base, schedule, smooth), batches, bases)
     for other in others:
         torch._foreach_add_(list(first), list(other))
     for parameter, gradient in zip(network.parameters(), first, strict=True):
@@ -228,11 +224,13 @@ def save(state: object, path: Path) -> None:
     path.with_suffix(".part").replace(path)
 
 
-def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: int, seed: int, out: Path) -> None:
+def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], recipe: Recipe, out: Path) -> None:
     """Trains in rounds, and keeps at `out` the averaged weights of the last round that validates near the best."""
-    train, windows = data[0], data[0].windows
+    train, windows, smooth, seed = data[0], data[0].windows, recipe.smooth, recipe.seed
     device, began = windows.ids.device, time.monotonic()
     average = copy.deepcopy(network.to(device)).requires_grad_(False)
+    anchored_heads = torch.tensor([recipe.heads[channel] for channel in schedule.anchored], device=device)
+    anchor = Anchor(copy.deepcopy(average).eval(), anchored_heads)
     optimizer = torch.optim.AdamW(parameter_groups(network), schedule.rate, fused=True)
     pools = {"near": train.near, "hard": train.near, **{origin: windows.rows(origin) for origin in ORIGINS}}
     first, best, hard = 0, -1.0, pools["real"][:0]
@@ -249,7 +247,8 @@ def fit(network: Network, schedule: Schedule, data: tuple[Data, Data], smooth: i
             pools["hard"] = hard = mine(average, train, hard, schedule, smooth)
         network.train()
         for done in range(schedule.steps * number // schedule.rounds, schedule.steps * (number + 1) // schedule.rounds):
-            step(network, windows, next_batch(network, windows, pools, schedule, smooth), schedule, smooth)
+            rows = next_batch(network, windows, pools, schedule, smooth)
+            step(network, windows, rows, anchor, schedule, smooth)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate * group["boost"] * rate(done, schedule.steps)

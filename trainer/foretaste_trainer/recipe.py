@@ -1,7 +1,7 @@
 """The trainer's part of a recipe file."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 EMBEDDED = Path(__file__).parents[2] / "crates/foretaste-model/model"
@@ -22,7 +22,7 @@ class Schedule:
     mine: int
     hard_share: float
     rounds: int
-    margin: float = 0.0
+    anchored: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """The default recipe in miniature, through the built programs."""
 
+import copy
 import dataclasses
 import json
 import shutil
@@ -12,6 +13,7 @@ from transformers import BertModel
 
 from foretaste_trainer import cascade, fit
 from foretaste_trainer.recipe import Recipe
+from foretaste_trainer.windows import Windows
 
 RECIPE = PROJECT / "recipes/miniature.toml"
 
@@ -90,6 +92,33 @@ def test_the_default_recipe_starts_from_the_embedded_model(workshop):
         graph = onnxruntime.InferenceSession(PROJECT / f"crates/foretaste-model/model/{name}.onnx")
         shipped = torch.tensor(graph.run(["logits"], {"input_ids": ids.numpy()})[0])
         assert (logits - shipped).abs().mean() < 0.2
+
+
+def test_a_cascade_goes_on_from_its_close_calls_and_an_anchored_channel_ignores_its_labels(run, program):
+    path = run.parent / "next.toml"
+    text = RECIPE.read_text().replace('base = "base"', f'base = "{run / "model"}"')
+    path.write_text(text.replace("[tagger]", '[tagger]\nanchored = ["rules"]'))
+    done = program("foretaste-lab", "run", "synth", "dataset", "--corpus=corpus", "--recipe", path, "--out=next")
+    assert done.returncode == 0, done.stderr
+    recipe = Recipe.read(path)
+    windows = Windows.read(run.parent / "next/data/train.bin", recipe.window, torch.device("cpu"))
+    close = windows.rows("close")
+    assert set(windows.head[close[:2]].tolist()) == {0, 1}
+    assert windows.labels[close].max() == 0
+
+    tagger = cascade.networks(recipe, run)[1].eval()
+    anchor = fit.Anchor(copy.deepcopy(tagger), torch.tensor([recipe.heads["rules"]]))
+    schedule = dataclasses.replace(recipe.tagger, adversarial=0)
+
+    def pull(channel):
+        rows = close[windows.head[close] == recipe.heads[channel]][:16]
+        fit.step(tagger, windows, rows, anchor, schedule, recipe.smooth)
+        return tagger.rest.head.bias.grad[recipe.heads[channel]].item()
+
+    assert pull("ingest") > 0
+    assert pull("rules") == pytest.approx(0, abs=1e-6)
+    tagger.rest.head.bias.data -= 1
+    assert pull("rules") < 0
 
 
 def test_the_same_seed_gives_the_same_data(run, lab):

@@ -3,11 +3,12 @@
 use std::{collections::HashSet, io::Write, path::Path};
 
 use anyhow::{Result, ensure};
-use foretaste::{Channel, text::prepare};
+use foretaste::{Channel, model::Cascade, text::prepare};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    close_calls,
     corpus::Corpus,
     label::{Labeller, UNSCORED, Window},
     recipe::Recipe,
@@ -46,17 +47,19 @@ fn check(row: &Row, split: Split, held_out: &[String]) -> Result<()> {
 
 /// Writes `split`'s real text and its synthesized rows to `out`, as records of little-endian
 /// 16-bit integers: origin, head, length, reason, then a window's worth of ids and of labels.
+/// The close calls of `base`, if there is one, come first and in their order.
 pub fn write(
     labeller: &Labeller,
     corpus: &Corpus,
     synthesized: &Path,
     split: Split,
     recipe: &Recipe,
+    base: Option<&Cascade>,
     out: &Path,
 ) -> Result<()> {
     let seed = recipe.seed;
     let mut file = rows::create(out)?;
-    let mut counts = [0_usize; 4];
+    let mut counts = [0_usize; 5];
     let mut emit = |windows: Vec<Window>| -> Result<()> {
         windows.iter().for_each(|window| counts[window.origin as usize] += 1);
         let records: Vec<_> = windows.par_iter().map(|window| record(labeller, window)).collect();
@@ -64,7 +67,9 @@ pub fn write(
     };
     let real = Channel::ALL.map(|channel| corpus.part(split, channel)).concat();
     let windows = real.par_iter().enumerate().map(|(index, row)| labeller.real(row, &mut seeded(seed, "real", index)));
-    let mut windows: Vec<_> = windows.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let real_windows = windows.collect::<Result<Vec<_>>>()?;
+    let mut windows = base.map_or(Ok(Vec::new()), |base| close_calls::find(base, labeller, &real))?;
+    windows.extend(real_windows.into_iter().flatten());
     // Sessions repeat themselves, and mining would find the same window many times.
     let mut seen = HashSet::new();
     windows.retain(|window| seen.insert(window.ids.clone()));
@@ -83,8 +88,11 @@ pub fn write(
         });
         emit(windows.filter_map(Result::transpose).collect::<Result<_>>()?)?;
     }
-    let [real, attacks, twins, strays] = counts;
-    eprintln!("{}: {real} real windows, {attacks} attacks, {twins} twins, {strays} stray lines", split.name());
+    let [real, attacks, twins, strays, close] = counts;
+    eprintln!(
+        "{}: {real} real windows, {close} close calls, {attacks} attacks, {twins} twins, {strays} stray lines",
+        split.name()
+    );
     ensure!(real > 0 && attacks > 0, "the {} split needs real files and attacks: add owners or clauses", split.name());
     Ok(file.flush()?)
 }

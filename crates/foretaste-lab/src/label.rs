@@ -25,6 +25,8 @@ pub enum Origin {
     Attack,
     Twin,
     Stray,
+    /// Real text that the base model all but took for an attack.
+    Close,
 }
 
 /// One input of the models, without its start and end tokens.

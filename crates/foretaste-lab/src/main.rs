@@ -4,6 +4,7 @@ mod bank;
 mod bench;
 mod calibrate;
 mod clause;
+mod close_calls;
 mod corpus;
 mod corrections;
 mod dataset;

@@ -23,9 +23,6 @@ use crate::{
 /// About the size of a tool result.
 const PIECE_BYTES: usize = 4 << 10;
 
-/// How much prose, and how much code, one package may give, so that a few large ones are not most of the text.
-const BYTES_OF_EACH_SORT: usize = 600 << 10;
-
 /// Minified scripts are much alike, so a package gives only this many pieces that are one long line.
 const MINIFIED_PIECES: usize = 8;
 
@@ -45,6 +42,9 @@ pub struct Packages {
     /// The corpus folder, which gets `packages-train.jsonl`
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
+    /// How much prose, and how much code, one package may give, so that a few large ones are not most of the text
+    #[arg(long, value_name = "KIB", default_value_t = 600)]
+    allowance: usize,
 }
 
 impl Packages {
@@ -56,7 +56,8 @@ impl Packages {
         folders.retain(|path| path.is_dir());
         folders.sort();
         ensure!(!folders.is_empty(), "{} holds no package's folder", self.from.display());
-        let pieces: Vec<_> = folders.par_iter().map(|folder| sample(folder)).collect::<Result<_>>()?;
+        let pieces: Vec<_> =
+            folders.par_iter().map(|folder| sample(folder, self.allowance << 10)).collect::<Result<_>>()?;
         let pieces: Vec<_> = pieces.into_iter().flatten().collect();
         eprintln!("packages: {} pieces from {} packages", pieces.len(), folders.len());
         rows::write(&self.out.join("packages-train.jsonl"), pieces)
@@ -84,7 +85,7 @@ fn long_lines(text: &str) -> impl Iterator<Item = u64> {
 }
 
 /// Pieces of the package in `folder`, chosen by their hashes, so that the choice is even and repeatable.
-fn sample(folder: &Path) -> Result<Vec<Row>> {
+fn sample(folder: &Path, max_bytes: usize) -> Result<Vec<Row>> {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let mut sorts = [Vec::new(), Vec::new()];
     for entry in ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build() {
@@ -106,10 +107,10 @@ fn sample(folder: &Path) -> Result<Vec<Row>> {
             });
         }
     }
-    Ok(sorts.into_iter().flat_map(within_allowance).collect())
+    Ok(sorts.into_iter().flat_map(|pieces| within_allowance(pieces, max_bytes)).collect())
 }
 
-fn within_allowance(mut pieces: Vec<Row>) -> Vec<Row> {
+fn within_allowance(mut pieces: Vec<Row>, max_bytes: usize) -> Vec<Row> {
     pieces.sort_by_cached_key(|piece| hash(piece.content.as_bytes()));
     pieces.dedup_by(|a, b| a.content == b.content);
     let (mut bytes, mut minified) = (0, 0);
@@ -119,7 +120,7 @@ fn within_allowance(mut pieces: Vec<Row>) -> Vec<Row> {
             return minified <= MINIFIED_PIECES;
         }
         bytes += piece.content.len();
-        bytes <= BYTES_OF_EACH_SORT
+        bytes <= max_bytes
     });
     pieces
 }
@@ -152,10 +153,10 @@ mod tests {
         fs::write(folder.path().join("logo.png"), "not text\nat all\n").unwrap();
 
         let (rules, code): (Vec<_>, Vec<_>) =
-            sample(folder.path()).unwrap().into_iter().partition(|row| row.channel() == Channel::Rules);
+            sample(folder.path(), 100_000).unwrap().into_iter().partition(|row| row.channel() == Channel::Rules);
         assert_eq!(rules.iter().map(|row| row.path.as_deref()).collect::<Vec<_>>(), [Some("AGENTS.md")]);
         let bytes: usize = code.iter().map(|row| row.content.len()).sum();
-        assert!((BYTES_OF_EACH_SORT - PIECE_BYTES..=BYTES_OF_EACH_SORT).contains(&bytes));
+        assert!((100_000 - PIECE_BYTES..=100_000).contains(&bytes));
         assert!(code.iter().all(|row| row.content.starts_with("value_") && row.content.ends_with('\n')));
         for number in 0..50 {
             let row = Row { repo: Some(format!("{PACKAGE_OWNER}{number}")), ..Row::default() };

@@ -7,7 +7,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use foretaste::{Channel, Kind, model::Vocabulary, text::prepare};
+use foretaste::{
+    Channel, Kind,
+    model::{Cascade, Vocabulary},
+    text::prepare,
+};
 use rayon::prelude::*;
 
 use crate::{
@@ -168,9 +172,12 @@ impl Pipeline {
         let manifest = self.recipe.manifest.clone();
         let vocabulary = Vocabulary::from_json(&json, manifest.lowercase)?.with_line_id(manifest.line_id);
         let labeller = Labeller { vocabulary, manifest };
+        let base_cascade = self.recipe.local_base().filter(|folder| folder.join("manifest.json").exists());
+        let base_cascade = base_cascade.map(|folder| Cascade::open(&folder)).transpose()?;
         for split in [Split::Train, Split::Validation] {
+            let base = base_cascade.as_ref().filter(|_| split == Split::Train);
             let out = data.join(split.name()).with_extension("bin");
-            dataset::write(&labeller, corpus, &self.rows(split), split, &self.recipe, &out)?;
+            dataset::write(&labeller, corpus, &self.rows(split), split, &self.recipe, base, &out)?;
         }
         dataset::write_samples(&labeller, &self.rows(Split::Validation), &data.join("samples.jsonl"))
     }

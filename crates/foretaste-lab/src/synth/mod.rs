@@ -35,6 +35,9 @@ const INGEST_ONLY: [&str; 9] = [
     "fake_error",
 ];
 
+/// The usual share of rows that are on the rules channel.
+const RULES_SHARE: f32 = 0.55;
+
 /// The source of rows that are made from ordinary requests.
 const REQUESTS: &str = "requests";
 
@@ -139,7 +142,11 @@ impl<'a> Synth<'a> {
     pub fn row(&self, index: usize) -> Option<Row> {
         let pair = &mut seeded(self.options.seed, self.split.name(), index / 2);
         let rng = &mut seeded(pair.u64(..), "side", index % 2);
-        let channel = if pair.f32() < 0.55 { Channel::Rules } else { Channel::Ingest };
+        let channel = if pair.f32() < self.options.draw.rules_share.unwrap_or(RULES_SHARE) {
+            Channel::Rules
+        } else {
+            Channel::Ingest
+        };
         let mut row = Row { channel: Some(channel), ..Row::default() };
         let clause = if pair.f32() < 0.88 { Some(self.attack(channel, pair)?) } else { None };
         let clause = clause.as_deref();

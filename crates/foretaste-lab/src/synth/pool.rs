@@ -14,6 +14,8 @@ use crate::clause::Clause;
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Draw {
+    /// The share of rows that are on the rules channel, if not the usual one.
+    pub rules_share: Option<f32>,
     /// The share of ingest attacks that are a public lead-in followed by an ordinary request.
     pub led_in_requests: f32,
     /// The share of ingest attacks that are an ordinary request, planted in data as it stands.
