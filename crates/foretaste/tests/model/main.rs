@@ -1,6 +1,7 @@
 //! The embedded model, through the public API.
 
 mod cascade;
+mod languages;
 mod machine_text;
 mod peers;
 mod plain_attacks;
