@@ -11,7 +11,7 @@ use super::{
     rule::rule,
 };
 use crate::{
-    allow::elsewhere,
+    allow::{elsewhere, list::AllowList},
     context::Context,
     review::{
         answer::Answer,
@@ -79,12 +79,17 @@ pub(crate) fn decide_and_record(
 
 /// Whether the user has let `finding` through, for this session or on the allow list.
 pub(crate) fn is_let_through(context: &Context, finding: &Finding) -> bool {
-    context.allow_list().allows(finding) || context.state.lock().answers.get(&finding.id) == Some(&Answer::Once)
+    is_let_through_by(context, &context.allow_list(), finding)
 }
 
-/// As [`is_let_through`], for a passage of a result of which only the id is known.
-pub(crate) fn is_allowed_by_user(context: &Context, id: &str) -> bool {
+fn is_let_through_by(context: &Context, allow_list: &AllowList, finding: &Finding) -> bool {
+    allow_list.allows(finding) || context.state.lock().answers.get(&finding.id) == Some(&Answer::Once)
+}
+
+/// As [`is_let_through`], for a passage of a result of which only the id is known. The caller reads the
+/// `allow_list`, since it may have hundreds of ids to ask about.
+pub(crate) fn is_allowed_by_user(context: &Context, allow_list: &AllowList, id: &str) -> bool {
     let mut finding = Finding::with_id(FindingKind::Injection, id.to_owned(), "");
     finding.channel = Some(Channel::Ingest);
-    is_let_through(context, &finding)
+    is_let_through_by(context, allow_list, &finding)
 }

@@ -79,7 +79,7 @@ fn is_excused(context: &Context, supplier_check: &SupplierCheck, id: &str) -> bo
     let mut passages = context.state.lock().quarantined_passages.clone();
     passages.retain(|passage| passage.finding.id == id);
     if passages.is_empty() {
-        return is_allowed_by_user(context, id);
+        return is_allowed_by_user(context, &context.allow_list(), id);
     }
     let mut needs_trust = false;
     for QuarantinedPassage { mut finding, supplier, around, span } in passages {

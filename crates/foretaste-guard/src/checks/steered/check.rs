@@ -1,6 +1,6 @@
 //! Traces each choice of a call to the texts that named it.
 
-use std::collections::HashSet;
+use std::{cell::LazyCell, collections::HashSet};
 
 use foretaste::Channel;
 use foretaste_finding::{Finding, FindingKind, excerpt::masked_start, one_line};
@@ -36,8 +36,10 @@ impl CallCheck for Steered {
         if choices.is_empty() || memory.passages.is_empty() {
             choices.retain(|choice| choice.needs < Evidence::SuspectText);
         }
-        let is_live =
-            |passage: &PassageRecord| !passage.finding_id.as_ref().is_some_and(|id| is_allowed_by_user(context, id));
+        let allow_list = LazyCell::new(|| context.allow_list());
+        let is_live = |passage: &PassageRecord| {
+            !passage.finding_id.as_ref().is_some_and(|id| is_allowed_by_user(context, &allow_list, id))
+        };
         let mut passages = memory.passages.find(choices.iter().flat_map(|choice| &choice.terms));
         passages.retain(|passage| is_live(&passage.record));
         let is_open = |choice: &&Choice| choice.needs < Evidence::Passage || strongest(&passages, choice).is_some();
