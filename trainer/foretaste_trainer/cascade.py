@@ -72,10 +72,7 @@ def export(recipe: Recipe, run: Path) -> None:
     sieve, tagger = networks(recipe, run)
     sieve.eval().load_state_dict(torch.load(run / "sieve.pt", "cpu"))
     sieve.fold()
-    # Training forgets some of what the base knew, and a mean of the two sets of weights catches more than either.
-    base, trained = tagger.state_dict(), torch.load(run / "tagger.pt", "cpu")
-    share = recipe.tagger.base_share
-    tagger.eval().load_state_dict({name: torch.lerp(trained[name], base[name], share) for name in base})
+    tagger.eval().load_state_dict(torch.load(run / "tagger.pt", "cpu"))
 
     samples = [json.loads(line) for line in (run / "data/samples.jsonl").read_bytes().splitlines()]
     with (run / "scored.jsonl").open("w") as out:

@@ -161,12 +161,12 @@ def gradients(
     network: Network, batch: Windows, base: Network | None, schedule: Schedule, smooth: int
 ) -> Sequence[Tensor]:
     """The gradients towards the scores of `base`, or without one, towards the labels."""
+    base_stages = None if base is None else forward(base, embed(base, batch.ids), batch)
 
     def loss(embedded: Tensor) -> Tensor:
         stages = forward(network, embedded, batch)
-        if base is None:
+        if base_stages is None:
             return label_loss(stages, batch, smooth) + reason_loss(stages[-1], batch)
-        base_stages = forward(base, embed(base, batch.ids), batch)
         return drift_loss(stages, base_stages, batch, smooth) + reason_loss(stages[-1], batch)
 
     embedded = embed(network, batch.ids)

@@ -13,7 +13,7 @@ ATTACK_WEIGHT = 1.7
 REASON_WEIGHT = 0.25
 # The last stage decides, and the scout only has to let attacks through to it.
 STAGE_WEIGHTS = (1.0, 0.3)
-# This makes a drift of a third of a logit pull about as hard as a typical window's label.
+# Every anchored window has some drift, while the model gets few labels wrong, so drift must weigh less.
 DRIFT_WEIGHT = 0.15
 # Nothing is suspect below this logit, so a drift there does not matter.
 LOWEST_LOGIT = -5.0

@@ -32,7 +32,6 @@ class TaggerRecipe(Schedule):
     near_share: float
     paired: float
     screened: int = 1
-    base_share: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
