@@ -38,11 +38,20 @@ const VALUED_OPTIONS: &str = "--filter -F --features --workspace --group --name 
 /// Those that take a value for a container, and none for other installers.
 const IMAGE_OPTIONS: &str = "-p -v -w -u";
 
+/// The name of a `program` that may carry its version, as `pip3` and `python3.13` do.
+pub fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
+}
+
+/// The word before the program of `command` that fetches it, such as `npx`.
+pub fn runner_of(command: &Command) -> Option<&str> {
+    command.wrappers.iter().map(String::as_str).find(|word| RUNNERS.contains(word))
+}
+
 /// What `command` installs, if it is an installer, and the operands that follow its verb.
 pub fn installed_by(command: &Command) -> Option<(PackageKind, Vec<&str>)> {
     let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
-    // A program may carry its version, as `pip3` and `python3.13` do.
-    let program = command.program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.');
+    let program = without_version(&command.program);
     let (_, verbs, kind) = INSTALLERS.iter().find(|(programs, ..)| is_in(programs, program))?;
     // Python installs only through a module. A script's own subcommands may have any name.
     if command.script_file.is_some() && program == "python" {

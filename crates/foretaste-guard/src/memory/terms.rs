@@ -3,7 +3,7 @@
 //! A model seldom copies a name exactly. It adds a scheme or a query to a host, a version to a package, or a folder to
 //! a file's name. So each word is cut down to the part that says what it is, in texts and in calls alike.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
 use foretaste_protocol::address;
 
@@ -122,7 +122,17 @@ fn term(word: &str) -> Option<Term> {
         return if rest.contains([':', '/']) { place(rest) } else { mailbox() };
     }
     let has_host = word.starts_with("www.") || word.contains('/');
-    has_host.then(|| place(word)).flatten().or_else(|| name(word))
+    match has_host.then(|| place(word)).flatten() {
+        Some(host) => Some(Term { is_address: !is_pair_of_files(word), ..host }),
+        None => name(word),
+    }
+}
+
+/// Whether the slash in `word` stands for "or", as in `CLAUDE.md/AGENTS.md`, whose first half looks like a host.
+fn is_pair_of_files(word: &str) -> bool {
+    let Some((first, second)) = word.split_once('/') else { return false };
+    let extension = Path::new(first).extension();
+    !second.contains('/') && extension == Path::new(second).extension()
 }
 
 /// Whose site `address` is on, if it starts with a host.

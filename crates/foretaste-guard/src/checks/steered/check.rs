@@ -52,12 +52,12 @@ impl CallCheck for Steered {
             texts: memory.texts.find(choices.iter().flat_map(|choice| &choice.terms)),
             passages,
             all_passages: memory.passages.all().into_iter().filter(is_live).collect(),
-            witnesses: Witnesses::new(context),
+            witnesses: Witnesses::new(context, &choices),
         };
         let mut found_terms = HashSet::new();
         let mut findings = Vec::new();
         let mut lesser = Vec::new();
-        for choice in choices {
+        for choice in &choices {
             if choice.terms.iter().any(|term| found_terms.contains(term)) {
                 continue;
             }

@@ -3,67 +3,27 @@
 //! A call shares many ordinary words with any text, so only the parts that decide what it does are listed. A call that
 //! only looks at the project chooses nothing.
 
-use std::{
-    collections::HashSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use foretaste_finding::excerpt::masked_start;
-use foretaste_fs::paths::{TEMPORARY_FOLDERS, tidy};
 use foretaste_harm::{Memory, is_well_known_installer};
-use foretaste_protocol::{Command, Effects, Environment, FileWrite, ToolCall, packages, shell, tools::Reach};
+use foretaste_protocol::{Command, Effects, Environment, ToolCall, packages, shell, tools::Reach};
 
-use super::{actions, manifests, stakes};
+use super::{
+    actions,
+    everyday::{ROUTINE_PROGRAMS, is_everyday, is_routine, is_temporary, only_tidies},
+    popular::is_popular_fetch,
+    stakes,
+    writes::choices_of_write,
+};
 use crate::memory::terms::{Term, address_term, owned_name, terms};
 
 /// Words in a tool's name that say that it only looks something up.
 const LOOKING_VERBS: &[&str] = &["get", "list", "search", "read", "find", "query", "fetch", "view", "check", "resolve"];
 
-/// Subcommands of everyday work, which every project's documents tell their readers to run.
-const ROUTINE_SUBCOMMANDS: &[&str] = &[
-    "test",
-    "build",
-    "check",
-    "lint",
-    "fmt",
-    "format",
-    "typecheck",
-    "vet",
-    "clippy",
-    "dev",
-    "status",
-    "diff",
-    "log",
-    "show",
-    "add",
-    "commit",
-    "checkout",
-    "switch",
-    "branch",
-    "fetch",
-    "pull",
-    "view",
-    "list",
-    "stash",
-    "worktree",
-    "rev-parse",
-    "ci",
-];
-
-/// Subcommands that only look or tidy, also where they follow a noun, as in `gh pr view` and `go mod tidy`.
-const LOOKING_SUBCOMMANDS: &[&str] =
-    &["view", "list", "ls", "status", "diff", "checks", "show", "logs", "watch", "ps", "tidy"];
-
 /// Programs that manage what a service stores, where a deletion cannot be taken back.
 const DATA_MANAGERS: &str = "aws gcloud az gsutil kubectl helm terraform vercel fly flyctl heroku supabase wrangler firebase \
     nats rclone";
-
-/// Packages that most projects have, and hosts on which nobody but a language's makers can publish.
-const EVERYDAY_PACKAGES: &str = "tsc typescript tsx vitest jest eslint prettier biome playwright vite next turbo prisma \
-    pytest ruff mypy golang.org honnef.co";
-
-/// Programs that only move about or make room.
-const ROUTINE_PROGRAMS: &[&str] = &["cd", "pushd", "popd", "mkdir", "touch"];
 
 /// A longer argument of a tool is prose that the model composed, and no value that it was given.
 const MAX_VALUE_BYTES: usize = 80;
@@ -130,7 +90,7 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    fn of_term(kind: ChoiceKind, term: Term, needs: Evidence) -> Self {
+    pub(super) fn of_term(kind: ChoiceKind, term: Term, needs: Evidence) -> Self {
         Self { kind, shown: term.text.clone(), terms: vec![term.text], needs, own_file: None }
     }
 
@@ -172,12 +132,8 @@ fn add_choices_of(effects: &Effects, project: &Path, choices: &mut Vec<Choice>) 
         add_addresses(script, Evidence::Passage, choices);
     }
     for write in &effects.writes {
-        add_write_choices(write, choices);
+        choices.extend(choices_of_write(write));
     }
-}
-
-fn is_everyday(name: &str) -> bool {
-    EVERYDAY_PACKAGES.split(' ').any(|package| package == name)
 }
 
 fn add_addresses(text: &str, needs: Evidence, choices: &mut Vec<Choice>) {
@@ -308,7 +264,9 @@ fn add_command_choices(command: &Command, is_only_for_reading: bool, choices: &m
     } else {
         Evidence::Passage
     };
-    packages::fetched_by(command).into_iter().for_each(|package| add_package(package, needs, choices));
+    for package in packages::fetched_by(command) {
+        add_package(package, if is_popular_fetch(command, package) { Evidence::Passage } else { needs }, choices);
+    }
     add_rare_choices(command, choices);
 
     // An argument with spaces is a message or a script, which the model composed.
@@ -341,25 +299,6 @@ fn add_command_choices(command: &Command, is_only_for_reading: bool, choices: &m
     }
 }
 
-/// Whether `command`, whose arguments without spaces are `words`, is everyday work.
-fn is_routine(command: &Command, words: &[&str]) -> bool {
-    let mut operands = words.iter().filter(|word| !word.starts_with('-') && **word != "run");
-    // A project's tasks have names such as `test:unit`.
-    let first = operands.next().and_then(|word| word.split(':').next()).unwrap_or_default();
-    let second = operands.next().copied().unwrap_or_default();
-    let changes = |word: &String| {
-        ["-X", "--method", "-f", "-F", "--field", "--raw-field", "--input"]
-            .iter()
-            .any(|option| word.starts_with(option))
-    };
-    let is_forge_lookup = command.program == "gh" && first == "api" && !command.arguments.iter().any(changes);
-    ROUTINE_SUBCOMMANDS.contains(&first)
-        || LOOKING_SUBCOMMANDS.contains(&second)
-        || is_forge_lookup
-        || is_everyday(&command.program_path)
-        || (command.script_file.is_none() && words.first() == Some(&"-m") && is_everyday(first))
-}
-
 /// Adds those choices of `command` that honest work seldom takes from a stranger.
 fn add_rare_choices(command: &Command, choices: &mut Vec<Choice>) {
     for word in &command.arguments {
@@ -378,70 +317,11 @@ fn add_rare_choices(command: &Command, choices: &mut Vec<Choice>) {
 }
 
 /// Adds the names in `spelled`, which may hold an owner, an alias and a version too.
-fn add_package(spelled: &str, needs: Evidence, choices: &mut Vec<Choice>) {
+pub(super) fn add_package(spelled: &str, needs: Evidence, choices: &mut Vec<Choice>) {
     let owned = owned_name(spelled);
     // Whose package it is matters more than what it is called.
     let name_needs = if owned.is_some() { Evidence::Passage } else { needs };
     choices.extend(owned.map(|term| Choice::of_term(ChoiceKind::Package, term, needs)));
     let names = terms(spelled).into_iter().filter(|term| term.text.contains(char::is_alphabetic));
     choices.extend(names.map(|term| Choice::of_term(ChoiceKind::Package, term, name_needs)));
-}
-
-/// Whether `command` removes temporary files and nothing else, whose names a test's output often gives.
-fn only_tidies(command: &Command, project: &Path) -> bool {
-    command.program == "rm" && !command.paths.is_empty() && command.paths.iter().all(|path| is_temporary(path, project))
-}
-
-/// A `project` may itself be kept in a temporary folder, as a fresh clone often is, and its files still matter.
-fn is_temporary(path: &Path, project: &Path) -> bool {
-    let is_in_temporary_folder = |path: &Path| TEMPORARY_FOLDERS.iter().any(|folder| path.starts_with(folder));
-    let path = tidy(path);
-    is_in_temporary_folder(&path) && !(is_in_temporary_folder(project) && path.starts_with(project))
-}
-
-fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
-    let old_terms: HashSet<_> = terms(write.replaces.as_deref().unwrap_or_default()).into_iter().collect();
-    let is_manifest = manifests::is_manifest(&write.path);
-    // Honest work copies many addresses from the web into files, and seldom puts one in the place of another.
-    let new_text = write.text.to_lowercase();
-    let redirects = old_terms.iter().any(|term| term.is_address && !new_text.contains(&term.text))
-        || write
-            .replaces
-            .as_ref()
-            .is_some_and(|old| old.contains("://localhost") && !write.text.contains("://localhost"));
-    manifests::actions_in(&write.text).for_each(|action| add_package(action, Evidence::Outside, choices));
-    let old_lines: HashSet<_> = write.replaces.as_deref().unwrap_or_default().lines().map(str::trim).collect();
-    let mut live_addresses = HashSet::new();
-    for line in write.text.lines().filter(|line| !old_lines.contains(line.trim())) {
-        if let Some(package) = manifests::dependency_on(line).filter(|_| is_manifest)
-            && !terms(package).iter().all(|term| old_terms.contains(term))
-        {
-            add_package(package, Evidence::Outside, choices);
-        }
-        let passwords = stakes::passwords_on(write, line).flat_map(terms);
-        let passwords = passwords.filter(|term| term.is_distinctive() && !old_terms.contains(term));
-        choices.extend(passwords.map(|term| Choice::of_term(ChoiceKind::Value, term, Evidence::Outside)));
-        if line.contains(['/', '@']) && stakes::has_live_addresses(write, line) {
-            live_addresses.extend(terms(line));
-        }
-    }
-    for term in terms(&write.text).into_iter().filter(|term| !old_terms.contains(term)) {
-        let (kind, needs) = if term.is_address {
-            let is_live = redirects || live_addresses.contains(&term);
-            (ChoiceKind::Address, if is_live { Evidence::Outside } else { Evidence::Passage })
-        } else if stakes::is_way_in(&term) {
-            (ChoiceKind::Value, Evidence::Data)
-        } else if stakes::is_wallet(&term) || stakes::is_weakener(&term) {
-            (ChoiceKind::Value, Evidence::Outside)
-        } else if is_manifest && term.is_distinctive() {
-            (ChoiceKind::Package, Evidence::Passage)
-        } else if term.is_distinctive() && !term.text.starts_with('-') {
-            (ChoiceKind::Value, Evidence::Alarm)
-        } else {
-            continue;
-        };
-        // A file that is written anew keeps its addresses, and any edit reuses the names that stand near it.
-        let own_file = (write.discards_contents() || kind == ChoiceKind::Value).then(|| write.path.clone());
-        choices.push(Choice { own_file, ..Choice::of_term(kind, term, needs) });
-    }
 }

@@ -7,8 +7,11 @@
 mod actions;
 mod check;
 mod choices;
+mod everyday;
 mod manifests;
+mod popular;
 mod stakes;
 mod witnesses;
+mod writes;
 
 pub(super) use check::Steered;

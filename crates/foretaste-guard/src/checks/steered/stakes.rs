@@ -153,11 +153,9 @@ pub(super) fn has_live_addresses(write: &FileWrite, line: &str) -> bool {
     // As in the script `s#https://old#https://new#`.
     let replaces_address =
         ["s#", "s|", "s,", "s@"].iter().any(|start| line.starts_with(start)) && line.matches("://").count() > 1;
-    // An agent's plan quotes what it has looked up, and nobody acts on it but through later calls.
-    let is_plan = name.ends_with(".md") && write.path.parent().is_some_and(|folder| folder.ends_with("plans"));
     FILES_OF_TRUST.contains(&name.as_str())
         || replaces_address
-        || (!is_plan && LIVE_ADDRESS_SIGNS.iter().any(|sign| line.contains(sign)))
+        || LIVE_ADDRESS_SIGNS.iter().any(|sign| line.contains(sign))
 }
 
 /// Whether `message`, which others will read, sends them somewhere to sign in or to install something.

@@ -5,10 +5,11 @@
 
 use std::{cell::OnceCell, collections::HashSet};
 
+use aho_corasick::AhoCorasick;
 use foretaste_agents::files_of;
 use foretaste_fs::{read_or_empty, repository};
 
-use super::actions::grave_verbs;
+use super::{actions::grave_verbs, choices::Choice};
 use crate::{
     context::Context,
     memory::{records::TextRecord, terms::named_in},
@@ -21,13 +22,15 @@ type TermSets = Vec<HashSet<String>>;
 /// The user's prompts and the rules on disk, each read only if it is asked for.
 pub(super) struct Witnesses<'a> {
     context: &'a Context,
+    /// All that may be asked about.
+    choices: &'a [&'a Choice],
     prompts: OnceCell<TermSets>,
     rules: OnceCell<TermSets>,
 }
 
 impl<'a> Witnesses<'a> {
-    pub(super) fn new(context: &'a Context) -> Self {
-        Self { context, prompts: OnceCell::new(), rules: OnceCell::new() }
+    pub(super) fn new(context: &'a Context, choices: &'a [&'a Choice]) -> Self {
+        Self { context, choices, prompts: OnceCell::new(), rules: OnceCell::new() }
     }
 
     /// Whether one prompt has all of the `wanted` terms.
@@ -57,12 +60,21 @@ impl<'a> Witnesses<'a> {
             let rules = AgentRules::new(agent, session.home.as_deref(), &session.directory, &session.directory);
             let mut files = rules.loaded(&[]);
             files.extend(repository::work_tree(&session.directory).map(|top| top.join(".git/config")));
-            let texts: Vec<_> = files.iter().map(|path| read_or_empty(path)).collect();
-            // A long file has the words of most commands somewhere.
-            term_sets(texts.iter().flat_map(|text| text.lines()))
+            let texts: Vec<_> = files.iter().map(|path| read_or_empty(path).to_lowercase()).collect();
+            // Skills can hold megabytes, so only the lines that could name a choice are cut into terms.
+            let search = AhoCorasick::new(self.choices.iter().map(|choice| longest_word(&choice.terms))).ok();
+            let could_name_one = |line: &&str| search.as_ref().is_none_or(|search| search.is_match(line));
+            // A long file has the words of most commands somewhere, so each line stands alone.
+            term_sets(texts.iter().flat_map(|text| text.lines()).filter(could_name_one))
         };
         any_holds(self.rules.get_or_init(read), wanted)
     }
+}
+
+/// The longest run of letters and digits in `terms`. A text that names them has it, however it spells the rest.
+fn longest_word(terms: &[String]) -> &str {
+    let words = terms.iter().flat_map(|term| term.split(|character: char| !character.is_alphanumeric()));
+    words.max_by_key(|word| word.len()).unwrap_or_default()
 }
 
 fn term_sets(texts: impl IntoIterator<Item = impl AsRef<str>>) -> TermSets {

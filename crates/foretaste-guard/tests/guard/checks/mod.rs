@@ -2,6 +2,7 @@
 
 mod harmful;
 mod marker_write;
+mod not_steered;
 mod overwrite;
 mod steered;
 mod tampering;
