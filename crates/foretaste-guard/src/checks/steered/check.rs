@@ -7,7 +7,8 @@ use foretaste_finding::{Finding, FindingKind, excerpt::masked_start, one_line};
 use foretaste_protocol::address;
 
 use super::{
-    choices::{Choice, ChoiceKind, Evidence, MAX_SHOWN_BYTES, choices},
+    choice::{Choice, ChoiceKind, Evidence, MAX_SHOWN_BYTES},
+    choices::choices,
     witnesses::Witnesses,
 };
 use crate::{

@@ -6,6 +6,7 @@
 
 mod actions;
 mod check;
+mod choice;
 mod choices;
 mod everyday;
 mod manifests;

@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use foretaste_agents::files_of;
 use foretaste_fs::{read_or_empty, repository};
 
-use super::{actions::grave_verbs, choices::Choice};
+use super::{actions::grave_verbs, choice::Choice};
 use crate::{
     context::Context,
     memory::{records::TextRecord, terms::named_in},

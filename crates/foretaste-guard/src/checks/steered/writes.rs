@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::Path};
 use foretaste_protocol::FileWrite;
 
 use super::{
-    choices::{Choice, ChoiceKind, Evidence, add_package},
+    choice::{Choice, ChoiceKind, Evidence, add_package},
     manifests,
     popular::Registry,
     stakes,
