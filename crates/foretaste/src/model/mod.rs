@@ -1,5 +1,6 @@
 //! The models that score visible text, and the trait that they share.
 
+mod bystanders;
 mod cascade;
 mod classifier;
 mod files;

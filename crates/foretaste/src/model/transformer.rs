@@ -9,6 +9,7 @@ use rten::Value;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    bystanders::around_strong_lines,
     graph::{Loaded, Output},
     manifest::{Gates, Manifest},
     windows::{peak, stretches, widest},
@@ -114,7 +115,30 @@ impl Transformer<'_> {
             average_into(&mut logits, &blend(&again.logits));
             average_into(&mut reasons, &again.reasons);
         }
-        Ok(Window { tokens, peaks, early, score: Some(score(&logits)), logits, reasons })
+        let best = score(&logits);
+        if best > self.gates.threshold {
+            self.clear_bystanders(&tokens, &mut logits)?;
+        }
+        Ok(Window { tokens, peaks, early, score: Some(best), logits, reasons })
+    }
+
+    /// Lowers the `logits` of those lines beside an attack that are not even suspect when the tagger reads them alone.
+    fn clear_bystanders(&self, tokens: &Range<usize>, logits: &mut [f32]) -> Result<(), Error> {
+        let (Some(line_id), Some(suspect)) = (self.manifest.line_id, self.gates.suspect) else { return Ok(()) };
+        let (smooth, edge) = (self.manifest.smooth, self.gates.edge.min(self.gates.threshold));
+        for lines in around_strong_lines(&self.ids[tokens.clone()], logits, line_id, smooth) {
+            if logits[lines.clone()].iter().all(|&logit| logit <= edge) {
+                continue;
+            }
+            let alone = tokens.start + lines.start..tokens.start + lines.end;
+            let tagged = self.tag(&alone, self.scout(&alone)?.hidden, &alone)?;
+            if peak(&tagged.logits, smooth) <= suspect {
+                for logit in &mut logits[lines] {
+                    *logit = logit.min(edge);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn scout(&self, seen: &Range<usize>) -> Result<Output, Error> {
