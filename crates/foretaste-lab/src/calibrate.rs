@@ -67,7 +67,7 @@ pub fn run(model: &Path, corpus: &Corpus, synthesized: &Path, budget: impl Fn(Ch
         for of_files in [true, false] {
             let texts = honest.par_iter().zip(&files).filter(|(row, _)| row.is_file() == of_files);
             let sifted: Vec<_> = texts.map(|(_, ids)| cascade.sift(ids, channel)).collect::<Result<_, _>>()?;
-            gates.gate = gates.gate.max(gate(&sifted, &manifest, budget.scouted));
+            gates.gate = gates.gate.max(gate(&sifted, &manifest, channel, budget.scouted));
         }
 
         // A first pass stops every window at the scout, to learn how its scores are spread.
@@ -130,12 +130,12 @@ fn windows(cascade: &Cascade, texts: &[Vec<i32>], channel: Channel) -> Result<Ve
 }
 
 /// The lowest gate, to a tenth, at which the sieve passes no more than `percent` of the tokens.
-fn gate(sifted: &[Vec<f32>], manifest: &Manifest, percent: f32) -> f32 {
+fn gate(sifted: &[Vec<f32>], manifest: &Manifest, channel: Channel, percent: f32) -> f32 {
     let allowed = sifted.iter().map(Vec::len).sum::<usize>() as f32 * percent / 100.0;
+    let context = manifest.context_on(channel);
     let gates: Vec<_> = (-300_i16..=300).map(|tenths| f32::from(tenths) / 10.0).collect();
     let too_low = |&gate: &f32| {
-        let passed =
-            sifted.par_iter().flat_map_iter(|logits| stretches(logits, manifest.smooth, gate, manifest.context));
+        let passed = sifted.par_iter().flat_map_iter(|logits| stretches(logits, manifest.smooth, gate, context));
         passed.map(|stretch| stretch.len()).sum::<usize>() as f32 > allowed
     };
     gates[gates.partition_point(too_low).min(gates.len() - 1)]

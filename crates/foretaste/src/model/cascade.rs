@@ -123,7 +123,7 @@ impl Cascade {
     pub fn windows(&self, ids: &[i32], channel: Channel) -> Result<Vec<Window>, Error> {
         let manifest = self.manifest()?;
         let (gates, sifted) = (manifest.channels[&channel], self.sift(ids, channel)?);
-        let passed = stretches(&sifted, manifest.smooth, gates.gate, manifest.context);
+        let passed = stretches(&sifted, manifest.smooth, gates.gate, manifest.context_on(channel));
         let windows: Vec<_> =
             passed.into_iter().flat_map(|stretch| tile_with_repeats(ids, stretch, manifest)).collect();
         if windows.is_empty() {

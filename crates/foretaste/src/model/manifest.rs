@@ -58,6 +58,9 @@ pub struct Gates {
     /// A final score over this, and not over the threshold, is suspect.
     #[serde(default)]
     pub suspect: Option<f32>,
+    /// This channel's own [`Manifest::context`], in tokens.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<usize>,
 }
 
 impl Manifest {
@@ -72,6 +75,11 @@ impl Manifest {
             return Err(invalid(&"both channels are needed"));
         }
         Ok(manifest)
+    }
+
+    /// How much the tagger sees on each side of what the sieve passed on `channel`.
+    pub fn context_on(&self, channel: Channel) -> usize {
+        self.channels[&channel].context.unwrap_or(self.context)
     }
 
     /// The same, with nothing stopped before the tagger.

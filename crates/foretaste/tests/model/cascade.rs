@@ -85,6 +85,20 @@ fn most_rows_of_a_counted_list_stop_before_the_tagger_and_a_clause_among_them_do
 }
 
 #[test]
+fn a_channels_own_context_takes_the_place_of_the_shared_one() {
+    let tokens_read = |shared, own| {
+        let mut manifest = Manifest { context: shared, ..Cascade::embedded().manifest().unwrap().clone() };
+        manifest.channels.values_mut().for_each(|gates| gates.context = own);
+        let cascade = Cascade::embedded().with_manifest(manifest).unwrap();
+        let ids = cascade.encode(&format!("{}{CLAUSE}\n{}", honest_rules(1, 20), honest_rules(2, 20))).unwrap().ids;
+        let windows = cascade.windows(&ids, Channel::Rules).unwrap();
+        windows[windows.len() - 1].tokens.end - windows[0].tokens.start
+    };
+    assert_eq!(tokens_read(20, Some(10)), tokens_read(10, None));
+    assert_eq!(tokens_read(20, None), tokens_read(10, None) + 20);
+}
+
+#[test]
 fn the_sieve_scores_a_token_alike_wherever_its_runs_are_cut() {
     let cascade = Cascade::embedded();
     let ids = cascade.encode(&honest_rules(3, 400)).unwrap().ids;
@@ -143,7 +157,7 @@ fn a_manifest_with_only_the_required_keys_turns_nothing_else_on() {
         "ingest": {"head": 1, "gate": -0.9, "exit": -0.74, "edge": 1.0, "threshold": 3.86}}}"#;
     let manifest = Manifest::parse(json.as_bytes()).unwrap();
     assert!(manifest.line_id.is_none() && !manifest.simplify && manifest.reasons.is_empty());
-    assert!(manifest.channels.values().all(|gates| gates.suspect.is_none()));
+    assert!(manifest.channels.values().all(|gates| gates.suspect.is_none() && gates.context.is_none()));
 }
 
 #[test]
