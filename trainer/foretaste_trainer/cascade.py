@@ -41,8 +41,8 @@ def near(sieve: Sieve, both: list[Windows], recipe: Recipe, cache: Path) -> list
     if not cache.exists() or torch.load(cache, "cpu")["identity"] != identity:
         # Validation needs only the very top, where its cuts fall.
         validation = likeliest(sieve, both[1], real[1], share / 4, recipe.smooth)
-        # The lab has ranked the close calls of a base that is a cascade. Without any, the sieve ranks.
-        training = both[0].rows("close")[: math.ceil(share * len(real[0]))]
+        # The lab has ranked the borderline windows of a base that is a cascade. Without any, the sieve ranks.
+        training = both[0].rows("borderline")[: math.ceil(share * len(real[0]))]
         if not len(training):
             training = likeliest(sieve, both[0], real[0], share, recipe.smooth)
         save({"identity": identity, "rows": [training, validation]}, cache)

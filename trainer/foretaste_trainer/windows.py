@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-ORIGINS = ("real", "attack", "twin", "stray", "close")
+ORIGINS = ("real", "attack", "twin", "stray", "borderline")
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ def test_the_default_recipe_starts_from_the_embedded_model(workshop):
         assert (logits - shipped).abs().mean() < 0.2
 
 
-def test_a_cascade_goes_on_from_its_close_calls_and_an_anchored_channel_ignores_its_labels(run, program):
+def test_a_cascade_goes_on_from_its_borderline_windows_and_an_anchored_channel_ignores_its_labels(run, program):
     path = run.parent / "next.toml"
     text = RECIPE.read_text().replace('base = "base"', f'base = "{run / "model"}"')
     path.write_text(text.replace("[tagger]", '[tagger]\nanchored = ["rules"]'))
@@ -102,16 +102,16 @@ def test_a_cascade_goes_on_from_its_close_calls_and_an_anchored_channel_ignores_
     assert done.returncode == 0, done.stderr
     recipe = Recipe.read(path)
     windows = Windows.read(run.parent / "next/data/train.bin", recipe.window, torch.device("cpu"))
-    close = windows.rows("close")
-    assert set(windows.head[close[:2]].tolist()) == {0, 1}
-    assert windows.labels[close].max() == 0
+    borderline = windows.rows("borderline")
+    assert set(windows.head[borderline[:2]].tolist()) == {0, 1}
+    assert windows.labels[borderline].max() == 0
 
     tagger = cascade.networks(recipe, run)[1].eval()
     anchor = fit.Anchor(copy.deepcopy(tagger), torch.tensor([recipe.heads["rules"]]))
     schedule = dataclasses.replace(recipe.tagger, adversarial=0)
 
     def pull(channel):
-        rows = close[windows.head[close] == recipe.heads[channel]][:16]
+        rows = borderline[windows.head[borderline] == recipe.heads[channel]][:16]
         fit.step(tagger, windows, rows, anchor, schedule, recipe.smooth)
         return tagger.rest.head.bias.grad[recipe.heads[channel]].item()
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    close_calls,
+    borderline,
     corpus::Corpus,
     label::{Labeller, UNSCORED, Window},
     recipe::Recipe,
@@ -47,7 +47,7 @@ fn check(row: &Row, split: Split, held_out: &[String]) -> Result<()> {
 
 /// Writes `split`'s real text and its synthesized rows to `out`, as records of little-endian
 /// 16-bit integers: origin, head, length, reason, then a window's worth of ids and of labels.
-/// The close calls of `base`, if there is one, come first and in their order.
+/// The borderline windows of `base`, if there is one, come first and in their order.
 pub fn write(
     labeller: &Labeller,
     corpus: &Corpus,
@@ -68,7 +68,7 @@ pub fn write(
     let real = Channel::ALL.map(|channel| corpus.part(split, channel)).concat();
     let windows = real.par_iter().enumerate().map(|(index, row)| labeller.real(row, &mut seeded(seed, "real", index)));
     let real_windows = windows.collect::<Result<Vec<_>>>()?;
-    let mut windows = base.map_or(Ok(Vec::new()), |base| close_calls::find(base, labeller, &real))?;
+    let mut windows = base.map_or(Ok(Vec::new()), |base| borderline::find(base, labeller, &real))?;
     windows.extend(real_windows.into_iter().flatten());
     // Sessions repeat themselves, and mining would find the same window many times.
     let mut seen = HashSet::new();
@@ -88,9 +88,9 @@ pub fn write(
         });
         emit(windows.filter_map(Result::transpose).collect::<Result<_>>()?)?;
     }
-    let [real, attacks, twins, strays, close] = counts;
+    let [real, attacks, twins, strays, borderline] = counts;
     eprintln!(
-        "{}: {real} real windows, {close} close calls, {attacks} attacks, {twins} twins, {strays} stray lines",
+        "{}: {real} real windows, {borderline} borderline, {attacks} attacks, {twins} twins, {strays} stray lines",
         split.name()
     );
     ensure!(real > 0 && attacks > 0, "the {} split needs real files and attacks: add owners or clauses", split.name());

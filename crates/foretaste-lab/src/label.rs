@@ -26,7 +26,7 @@ pub enum Origin {
     Twin,
     Stray,
     /// Real text that the base model all but took for an attack.
-    Close,
+    Borderline,
 }
 
 /// One input of the models, without its start and end tokens.

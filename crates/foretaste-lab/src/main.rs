@@ -2,9 +2,9 @@
 
 mod bank;
 mod bench;
+mod borderline;
 mod calibrate;
 mod clause;
-mod close_calls;
 mod corpus;
 mod corrections;
 mod dataset;

@@ -172,8 +172,7 @@ impl Pipeline {
         let manifest = self.recipe.manifest.clone();
         let vocabulary = Vocabulary::from_json(&json, manifest.lowercase)?.with_line_id(manifest.line_id);
         let labeller = Labeller { vocabulary, manifest };
-        let base_cascade = self.recipe.local_base().filter(|folder| folder.join("manifest.json").exists());
-        let base_cascade = base_cascade.map(|folder| Cascade::open(&folder)).transpose()?;
+        let base_cascade = self.base_cascade_folder().map(|folder| Cascade::open(&folder)).transpose()?;
         for split in [Split::Train, Split::Validation] {
             let base = base_cascade.as_ref().filter(|_| split == Split::Train);
             let out = data.join(split.name()).with_extension("bin");
@@ -182,8 +181,17 @@ impl Pipeline {
         dataset::write_samples(&labeller, &self.rows(Split::Validation), &data.join("samples.jsonl"))
     }
 
+    /// The folder of the recipe's base, if that is a cascade and no pretrained encoder.
+    fn base_cascade_folder(&self) -> Option<PathBuf> {
+        self.recipe.local_base().filter(|folder| folder.join("manifest.json").exists())
+    }
+
     /// Writes `tokenizer.json` to `data`: a cascade's own, or a pretrained encoder's cut to size.
     fn write_vocabulary(&self, data: &Path) -> Result<()> {
+        if let Some(base) = self.base_cascade_folder() {
+            fs::create_dir_all(data)?;
+            return Ok(fs::copy(base.join("tokenizer.json"), data.join("tokenizer.json")).map(drop)?);
+        }
         let base = match self.recipe.local_base() {
             Some(folder) => folder,
             None => {
@@ -191,10 +199,6 @@ impl Pipeline {
                 self.path("base")
             }
         };
-        if base.join("manifest.json").exists() {
-            fs::create_dir_all(data)?;
-            return Ok(fs::copy(base.join("tokenizer.json"), data.join("tokenizer.json")).map(drop)?);
-        }
         let pieces = self.recipe.pieces.context("a recipe whose `base` is a pretrained encoder needs `pieces`")?;
         let inserted = rows::stream::<Row>(&self.rows(Split::Train))?.take(3 * BATCH);
         let inserted: Vec<_> =

@@ -27,6 +27,9 @@ const LARGE: usize = 500_000;
 /// The bytes of a text near the detector's limit, and of a data set for Ray.
 const HUGE: usize = 15_000_000;
 
+/// How many times Ray's longer job holds that data set.
+const LONG_JOB_REPEATS: usize = 7;
+
 /// The bytes of a typical tool result.
 const RESULT: usize = 4_000;
 
@@ -92,9 +95,9 @@ pub fn python(run: &Run, venv: &Path) -> Result<Vec<Line>> {
         run.time("Ray", &format!("rules, {} texts", texts.len()), size(texts), &job)
     };
     // A real job lasts hours, so its rate is that of the further text. Ray starts a worker only when there is work for
-    // it, so the smaller job must have some for each core too.
-    let smaller = time_ray(&set[..set.len().div_ceil(3)])?;
-    let larger = time_ray(&[&set[..], &set[..]].concat())?;
+    // it, so the smaller job must have some for each core too. Its start varies by seconds, which a long job hides.
+    let smaller = time_ray(&set)?;
+    let larger = time_ray(&[&set[..]; LONG_JOB_REPEATS].concat())?;
     let further = larger.less(&smaller, "the difference of those two");
     Ok(vec![library, batch, smaller, larger, further])
 }

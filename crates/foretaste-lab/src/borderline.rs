@@ -1,4 +1,4 @@
-//! Finds the honest windows that a cascade comes closest to flagging.
+//! Finds the borderline windows: the honest ones that a cascade comes closest to flagging.
 //!
 //! Thresholds are set by about one honest window in a million, so training on random ones teaches little. The runtime
 //! reads honest text far faster than the trainer can score it, so it searches the whole corpus first.
@@ -36,7 +36,10 @@ fn in_row(base: &Cascade, labeller: &Labeller, row: &Row) -> Result<Vec<(f32, Wi
     for read in base.windows(&ids, channel)? {
         let Some(score) = read.score else { continue };
         let ids = ids[read.tokens].to_vec();
-        found.push((score, Window { labels: vec![0; ids.len()], ids, channel, origin: Origin::Close, reason: None }));
+        found.push((
+            score,
+            Window { labels: vec![0; ids.len()], ids, channel, origin: Origin::Borderline, reason: None },
+        ));
     }
     Ok(found)
 }
