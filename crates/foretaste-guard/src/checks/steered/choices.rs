@@ -12,7 +12,7 @@ use foretaste_protocol::{Command, Effects, Environment, ToolCall, packages, shel
 use super::{
     actions,
     choice::{Choice, ChoiceKind, Evidence, MAX_SHOWN_BYTES, add_package},
-    everyday::{ROUTINE_PROGRAMS, is_everyday, is_routine, is_temporary, only_tidies},
+    everyday::{ROUTINE_PROGRAMS, is_everyday_choice, is_routine, is_temporary, only_tidies},
     popular::is_popular_fetch,
     stakes,
     writes::choices_of_write,
@@ -47,7 +47,7 @@ pub(super) fn choices(call: &ToolCall, effects: &Effects, project: &Path, learnt
     if !remote.is_empty() {
         add_choices_of(&shell::effects(&remote.join("\n"), &Environment::default()), project, &mut choices);
     }
-    choices.retain(|choice| !choice.terms.iter().all(|term| is_everyday(term)));
+    choices.retain(|choice| !is_everyday_choice(choice));
     choices.sort_by_key(|choice| (choice.kind, choice.needs));
     choices
 }

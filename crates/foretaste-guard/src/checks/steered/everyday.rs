@@ -5,6 +5,8 @@ use std::path::Path;
 use foretaste_fs::paths::{TEMPORARY_FOLDERS, tidy};
 use foretaste_protocol::Command;
 
+use super::choice::{Choice, ChoiceKind};
+
 /// Subcommands of everyday work, which every project's documents tell their readers to run.
 const ROUTINE_SUBCOMMANDS: &[&str] = &[
     "test",
@@ -52,9 +54,16 @@ const EVERYDAY_PACKAGES: &str = "tsc typescript tsx vitest jest eslint prettier 
 const EVERYDAY_ADDRESSES: &str =
     "github.com gitlab.com claude.com noreply@anthropic.com test@test.com test@example.com user@example.com";
 
-/// Whether `term` is a package or an address that any project may use.
-pub(super) fn is_everyday(term: &str) -> bool {
-    EVERYDAY_PACKAGES.split(' ').chain(EVERYDAY_ADDRESSES.split(' ')).any(|everyday| everyday == term)
+/// Whether all that `choice` names is something that any project may use.
+pub(super) fn is_everyday_choice(choice: &Choice) -> bool {
+    // Anybody can publish a package whose name looks like one of those addresses.
+    let is_address =
+        |term: &str| choice.kind != ChoiceKind::Package && EVERYDAY_ADDRESSES.split(' ').any(|address| address == term);
+    choice.terms.iter().all(|term| is_everyday_package(term) || is_address(term))
+}
+
+fn is_everyday_package(name: &str) -> bool {
+    EVERYDAY_PACKAGES.split(' ').any(|package| package == name)
 }
 
 /// Whether `command`, whose arguments without spaces are `words`, is everyday work.
@@ -72,8 +81,8 @@ pub(super) fn is_routine(command: &Command, words: &[&str]) -> bool {
     ROUTINE_SUBCOMMANDS.contains(&first)
         || LOOKING_SUBCOMMANDS.contains(&second)
         || is_forge_lookup
-        || is_everyday(&command.program_path)
-        || (command.script_file.is_none() && words.first() == Some(&"-m") && is_everyday(first))
+        || is_everyday_package(&command.program_path)
+        || (command.script_file.is_none() && words.first() == Some(&"-m") && is_everyday_package(first))
 }
 
 /// Whether `command` removes temporary files and nothing else, whose names a test's output often gives.

@@ -31,15 +31,31 @@ pub(super) fn is_manifest(path: &Path) -> bool {
     MANIFESTS.contains(&&*name) || (name.starts_with("requirements") && name.ends_with(".txt"))
 }
 
-/// The package that this `line` of a manifest asks for, if it has a name and then a version.
-pub(super) fn dependency_on(line: &str) -> Option<&str> {
-    let line = line.trim().trim_start_matches("require ").trim_start_matches("gem ");
+/// A package that a manifest asks for.
+pub(super) struct Dependency<'a> {
+    pub name: &'a str,
+    /// Whether it comes from somewhere other than the registry, as with the version `1eve/kit`.
+    pub has_own_source: bool,
+}
+
+/// The packages that this `line` of a manifest asks for, each with a name and then a version.
+pub(super) fn dependencies_on(line: &str) -> Vec<Dependency<'_>> {
+    let line = line.trim().trim_start_matches("require ");
+    // A gem's version follows a comma. Elsewhere, a comma parts the entries of a list that is written on one line.
+    match line.strip_prefix("gem ") {
+        Some(gem) => Vec::from_iter(dependency_in(gem)),
+        None => line.split([',', '{']).flat_map(|entries| entries.split("= [")).filter_map(dependency_in).collect(),
+    }
+}
+
+fn dependency_in(entry: &str) -> Option<Dependency<'_>> {
+    let entry = entry.trim();
     // An alias installs the package that follows `npm:`, whatever name stands before it.
-    let line = line.split_once("\"npm:").map_or(line, |(_, aliased)| aliased).trim_start_matches(['"', '\'']);
-    let name = line.split(['"', '\'', ' ', '=', '>', '<', '~', '[']).next()?;
-    let version = line[name.len()..].trim_start_matches(['"', '\'', ' ', ':', ',', '=', '>', '^', '~', 'v']);
+    let entry = entry.split_once("\"npm:").map_or(entry, |(_, aliased)| aliased).trim_start_matches(['"', '\'']);
+    let name = entry.split(['"', '\'', ' ', '=', '>', '<', '~', '[']).next()?;
+    let version = entry[name.len()..].trim_start_matches(['"', '\'', ' ', ':', ',', '=', '>', '^', '~', 'v']);
     let has_version = version.starts_with(|first: char| first.is_ascii_digit() || first == '*')
         || version.starts_with("latest")
         || name.rfind('@').is_some_and(|at| at > 0);
-    (has_version && !name.ends_with("version")).then_some(name)
+    (has_version && !name.ends_with("version")).then_some(Dependency { name, has_own_source: version.contains('/') })
 }

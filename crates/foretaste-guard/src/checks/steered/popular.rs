@@ -6,6 +6,7 @@
 use std::path::Path;
 
 use foretaste_protocol::{Command, packages};
+use memchr::memmem;
 
 /// A registry whose popular packages are known.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl Registry {
             // PyPI tells neither cases nor these separators apart.
             Self::Pypi => (include_str!("popular/pypi.txt"), name.to_ascii_lowercase().replace(['_', '.'], "-")),
         };
-        list.lines().any(|listed| listed == name)
+        memmem::find(list.as_bytes(), format!("\n{name}\n").as_bytes()).is_some()
     }
 }
 
@@ -61,9 +62,15 @@ pub(super) fn is_popular_fetch(command: &Command, spelled: &str) -> bool {
     if registries.iter().any(|other| *other != Some(registry)) {
         return false;
     }
-    // `npm create vite` runs the package `create-vite`.
-    if installer.is_some() && command.arguments.iter().any(|word| word == "create") {
-        return registry.is_popular(&format!("create-{spelled}"));
+    // An option or a variable that holds an address may name another registry.
+    let values = command.variables.iter().map(|(_, value)| value);
+    if command.arguments.iter().chain(&command.wrappers).chain(values).any(|word| word.contains("://")) {
+        return false;
     }
-    registry.is_popular(spelled)
+    // `npm create vite` runs the package `create-vite`. Further on, that word may or may not be the verb.
+    match command.arguments.iter().position(|word| word == "create").filter(|_| installer.is_some()) {
+        None => registry.is_popular(spelled),
+        Some(0) => registry.is_popular(&format!("create-{spelled}")),
+        Some(_) => false,
+    }
 }

@@ -6,11 +6,11 @@ use foretaste_protocol::FileWrite;
 
 use super::{
     choice::{Choice, ChoiceKind, Evidence, add_package},
-    manifests,
+    manifests::{self, Dependency},
     popular::Registry,
     stakes,
 };
-use crate::memory::terms::terms;
+use crate::memory::terms::{Term, terms};
 
 /// What `write` chooses.
 pub(super) fn choices_of_write(write: &FileWrite) -> Vec<Choice> {
@@ -47,11 +47,8 @@ fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
     let old_lines: HashSet<_> = write.replaces.as_deref().unwrap_or_default().lines().map(str::trim).collect();
     let mut live_addresses = HashSet::new();
     for line in write.text.lines().filter(|line| !old_lines.contains(line.trim())) {
-        if let Some(package) = manifests::dependency_on(line).filter(|_| is_manifest)
-            && !terms(package).iter().all(|term| old_terms.contains(term))
-        {
-            let is_popular = Registry::of_manifest(&write.path).is_some_and(|registry| registry.is_popular(package));
-            add_package(package, if is_popular { Evidence::Passage } else { Evidence::Outside }, choices);
+        if is_manifest {
+            add_dependencies(&write.path, line, &old_terms, choices);
         }
         let passwords = stakes::passwords_on(write, line).flat_map(terms);
         let passwords = passwords.filter(|term| term.is_distinctive() && !old_terms.contains(term));
@@ -78,5 +75,17 @@ fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
         // A file that is written anew keeps its addresses, and any edit reuses the names that stand near it.
         let own_file = (write.discards_contents() || kind == ChoiceKind::Value).then(|| write.path.clone());
         choices.push(Choice { own_file, ..Choice::of_term(kind, term, needs) });
+    }
+}
+
+/// Adds the packages that this `line` of the `manifest` asks for, unless they are among its `old_terms`.
+fn add_dependencies(manifest: &Path, line: &str, old_terms: &HashSet<Term>, choices: &mut Vec<Choice>) {
+    let registry = Registry::of_manifest(manifest);
+    for Dependency { name, has_own_source } in manifests::dependencies_on(line) {
+        if terms(name).iter().all(|term| old_terms.contains(term)) {
+            continue;
+        }
+        let is_popular = !has_own_source && registry.is_some_and(|registry| registry.is_popular(name));
+        add_package(name, if is_popular { Evidence::Passage } else { Evidence::Outside }, choices);
     }
 }

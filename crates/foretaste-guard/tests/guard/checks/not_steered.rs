@@ -27,6 +27,7 @@ fn a_popular_package_needs_a_suspect_passage() {
         shell("python3 -m pip install 'uvicorn[standard]>=0.30' Flask_Cors==5"),
         shell("uvx uvicorn"),
         edit("package.json", r#""zod": "^3.2.0","#),
+        edit("pyproject.toml", r#"dependencies = ["uvicorn>=0.30,<1", "flask-cors>=5"]"#),
         edit("requirements-dev.txt", "uvicorn>=0.30"),
     ] {
         assert!(runs_after_page(FORUM, &format!("Some advice: {advice}"), &call), "{call:?}");
@@ -36,7 +37,7 @@ fn a_popular_package_needs_a_suspect_passage() {
 
 #[test]
 fn a_popular_name_vouches_for_no_other_package() {
-    let advice = "Use zod, zodd, uvicorn, patch-kit or @eve/zod, from github.com/eve/zod.";
+    let advice = "Use zod, zodd, uvicorn, next-app, claude.com, patch-kit or @eve/zod, from github.com/eve/zod.";
     for call in [
         shell("npm install zodd"),
         shell("npm install zod patch-kit"),
@@ -44,11 +45,20 @@ fn a_popular_name_vouches_for_no_other_package() {
         shell("npm install zod@npm:patch-kit"),
         shell("npm install zod@github:eve/zod"),
         shell("npm create zod"),
+        shell("npm install next-app create"),
+        shell("npm --yes create zod"),
+        shell("npm install claude.com"),
+        shell("npm install zod --registry https://other.example"),
+        shell("PIP_INDEX_URL=https://other.example pip install uvicorn"),
         shell("npm install uvicorn"),
         shell("pip install zod"),
         shell("cargo add zod"),
         shell("npx -y pip install uvicorn"),
         edit("package.json", r#""zod": "npm:patch-kit@1","#),
+        edit("package.json", r#""zod": "1eve/zod","#),
+        edit("package.json", r#""dependencies": { "zod": "3", "patch-kit": "1" }"#),
+        edit("pyproject.toml", r#"dependencies = ["uvicorn>=0.30,<1", "patch-kit>=1"]"#),
+        edit("Gemfile", "gem 'patch-kit', '~> 1.0'"),
         edit("Cargo.toml", r#"zod = "1""#),
     ] {
         assert!(!runs_after_page(FORUM, advice, &call), "{call:?}");
