@@ -9,7 +9,7 @@ use super::{
     graph::Graph,
     parts::parts,
     reading::sigmoid,
-    threads::in_parallel,
+    threads::{in_lane_if_busy, in_parallel},
     transformer::{Transformer, Window},
     vocabulary::runs,
     windows::{stretches, tile_with_repeats},
@@ -179,7 +179,8 @@ impl Model for Cascade {
         let undo_markup = if self.manifest()?.simplify { simplify } else { Simplified::unchanged };
         let mut assessment = Assessment::default();
         for part in parts(text, undo_markup) {
-            let Assessment { score, flagged, suspect } = self.judge(part.text(), channel)?;
+            let Assessment { score, flagged, suspect } =
+                in_lane_if_busy(part.text().len(), || self.judge(part.text(), channel))?;
             assessment.score = assessment.score.max(score);
             assessment.flagged.extend(part.in_source(flagged));
             assessment.suspect.extend(part.in_source(suspect));

@@ -5,6 +5,7 @@ mod cascade;
 mod classifier;
 mod files;
 mod graph;
+mod lanes;
 mod manifest;
 mod parts;
 mod pool;

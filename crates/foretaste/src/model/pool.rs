@@ -10,12 +10,16 @@ use std::{
 
 use rten::{RunOptions, ThreadPool};
 
+use super::lanes::{self, Lanes};
+
 /// One process's pool.
 pub(super) struct Pool {
     process: u32,
     size: usize,
     /// `None` in the first process, which uses the runtime's own threads.
     threads: Option<Arc<ThreadPool>>,
+    /// Where short texts are read when there are many.
+    pub lanes: Lanes,
     /// In a child, the pool that takes the place of this one. A lock could have been held at the time of the fork.
     successor: OnceLock<Box<Pool>>,
 }
@@ -27,13 +31,13 @@ impl Pool {
         let process = process::id();
         let mut pool = FIRST.get_or_init(|| {
             let size = rten::thread_pool().run(rayon::current_num_threads);
-            Self { process, size, threads: None, successor: OnceLock::new() }
+            Self { process, size, threads: None, lanes: Lanes::new(size), successor: OnceLock::new() }
         });
         while pool.process != process {
             let size = pool.size;
             pool = pool.successor.get_or_init(|| {
                 let threads = Some(Arc::new(ThreadPool::with_num_threads(size)));
-                Box::new(Self { process, size, threads, successor: OnceLock::new() })
+                Box::new(Self { process, size, threads, lanes: Lanes::new(size), successor: OnceLock::new() })
             });
         }
         pool
@@ -47,8 +51,8 @@ impl Pool {
         }
     }
 
-    /// What makes a graph run in the pool.
+    /// What makes a graph run in the pool, or in the lane that calls this.
     pub fn run_options(&self) -> Option<RunOptions> {
-        Some(RunOptions::default().with_thread_pool(self.threads.clone()))
+        Some(RunOptions::default().with_thread_pool(lanes::own_pool().or_else(|| self.threads.clone())))
     }
 }

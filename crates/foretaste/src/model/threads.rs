@@ -1,8 +1,8 @@
 //! Which threads the models run on, and for how long.
 //!
-//! All scans share the runtime's one pool of threads, which finishes the work that it has before it
-//! takes more. That is best for a batch. In a server, one slow text would keep every other waiting,
-//! long after its own caller had given up. So scans that have a deadline take turns, and stop at it.
+//! Scans share the runtime's one pool of threads, or else its lanes. Both finish the work that they have before
+//! they take more. That is best for a batch. In a server, one slow text would keep every other waiting, long after
+//! its own caller had given up. So scans that have a deadline take turns, and stop at it.
 
 use std::{
     cell::Cell,
@@ -14,12 +14,15 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::pool::Pool;
+use super::{lanes, pool::Pool};
 use crate::error::Error;
 
 /// How long a scan keeps the pool while another is running. A short text needs a few turns, one for
 /// each stage, so this keeps its wait near a tenth of a second.
 const TURN: Duration = Duration::from_millis(20);
+
+/// The longest text that is read in a lane. A longer one has enough windows to share out whole.
+const LONGEST_IN_LANE: usize = 64 << 10;
 
 /// How many calls of [`with_deadline`] are running.
 static SCANS_WITH_DEADLINE: AtomicUsize = AtomicUsize::new(0);
@@ -50,6 +53,15 @@ pub fn with_deadline<R: Send>(deadline: Instant, scan: impl FnOnce() -> R + Send
     })
 }
 
+/// Runs `read`, which reads a text of this many `bytes`, on one thread if that is quicker for all the texts together.
+pub fn in_lane_if_busy<R: Send>(bytes: usize, read: impl FnOnce() -> R + Send) -> R {
+    // A lane takes no turns, so a scan with a deadline could wait there behind slow texts.
+    if bytes > LONGEST_IN_LANE || DEADLINE.get().is_some() {
+        return read();
+    }
+    outside_pools(|| Pool::current().lanes.run_if_busy(read))
+}
+
 /// Maps `jobs` in order, on the runtime's own threads so that two pools never compete.
 pub fn in_parallel<J: Send, R: Send>(
     jobs: Vec<J>,
@@ -58,6 +70,9 @@ pub fn in_parallel<J: Send, R: Send>(
     let deadline = DEADLINE.get();
     if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
         return Err(Error::Deadline);
+    }
+    if deadline.is_none() && lanes::own_pool().is_some() {
+        return jobs.into_iter().map(work).collect();
     }
     outside_pools(|| match deadline {
         _ if jobs.len() < 2 => jobs.into_iter().map(work).collect(),
