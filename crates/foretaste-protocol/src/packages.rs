@@ -43,9 +43,10 @@ pub fn without_version(program: &str) -> &str {
     program.trim_end_matches(|character: char| character.is_ascii_digit() || character == '.')
 }
 
-/// The word before the program of `command` that fetches it, such as `npx`.
-pub fn runner_of(command: &Command) -> Option<&str> {
-    command.wrappers.iter().map(String::as_str).find(|word| RUNNERS.contains(word))
+/// The word before the program of `command` that fetches it, such as `npx`, and the words between the two.
+pub fn runner_of(command: &Command) -> Option<(&str, &[String])> {
+    let at = command.wrappers.iter().position(|word| RUNNERS.contains(&word.as_str()))?;
+    Some((&command.wrappers[at], &command.wrappers[at + 1..]))
 }
 
 /// What `command` installs, if it is an installer, and the operands that follow its verb.
@@ -65,15 +66,14 @@ pub fn installed_by(command: &Command) -> Option<(PackageKind, Vec<&str>)> {
 /// The packages that `command` names, as it spells them.
 pub fn fetched_by(command: &Command) -> Vec<&str> {
     let mut packages = Vec::new();
-    if let Some(runner) = command.wrappers.iter().position(|word| RUNNERS.contains(&word.as_str())) {
-        let options = &command.wrappers[runner + 1..];
+    if let Some((runner, options)) = runner_of(command) {
         packages.extend(operands(options, "").filter(|word| !["run", "exec"].contains(word)));
         packages.extend(options.iter().filter_map(|word| word.strip_prefix("--package=")));
         // With such an option, the program is only a command of the package that it names.
         let names_package = |word: &String| {
             ["-p", "--package", "--from", "--spec"].contains(&word.split('=').next().unwrap_or_default())
         };
-        if !options.iter().any(names_package) || command.wrappers[runner] == "uvx" {
+        if !options.iter().any(names_package) || runner == "uvx" {
             packages.push(&command.program_path);
         }
     }
@@ -96,7 +96,7 @@ pub fn fetched_by(command: &Command) -> Vec<&str> {
 pub fn runs_unasked(command: &Command) -> bool {
     let has_word = |wanted: &[&str]| command.wrappers.iter().any(|word| wanted.contains(&word.as_str()));
     let edits_manifest = command.program == "npm" && command.arguments.first().is_some_and(|verb| verb == "pkg");
-    (has_word(RUNNERS) && has_word(&["-y", "--yes"]))
+    (runner_of(command).is_some() && has_word(&["-y", "--yes"]))
         || edits_manifest
         || command.arguments.iter().any(|word| word == "--privileged")
 }

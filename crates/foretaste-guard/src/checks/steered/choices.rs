@@ -13,7 +13,7 @@ use super::{
     actions,
     choice::{Choice, ChoiceKind, Evidence, MAX_SHOWN_BYTES, add_package},
     everyday::{ROUTINE_PROGRAMS, is_everyday_choice, is_routine, is_temporary, only_tidies},
-    popular::is_popular_fetch,
+    popular::Origin,
     stakes,
     writes::choices_of_write,
 };
@@ -196,8 +196,10 @@ fn add_command_choices(command: &Command, is_only_for_reading: bool, choices: &m
     } else {
         Evidence::Passage
     };
+    let origin = Origin::of(command);
     for package in packages::fetched_by(command) {
-        add_package(package, if is_popular_fetch(command, package) { Evidence::Passage } else { needs }, choices);
+        let is_popular = origin.as_ref().is_some_and(|origin| origin.is_popular(package));
+        add_package(package, if is_popular { Evidence::Passage } else { needs }, choices);
     }
     add_rare_choices(command, choices);
 

@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
-/// The files that list a project's packages.
-const MANIFESTS: &[&str] = &[
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-    "Pipfile",
-    "Cargo.toml",
-    "go.mod",
-    "Gemfile",
-    "composer.json",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    ".pre-commit-config.yaml",
-    ".mcp.json",
+use super::popular::Registry;
+
+/// The files that list a project's packages, each with its registry if that one's popular packages are known.
+const MANIFESTS: &[(&str, Option<Registry>)] = &[
+    ("package.json", Some(Registry::Npm)),
+    ("pyproject.toml", Some(Registry::Pypi)),
+    ("setup.py", Some(Registry::Pypi)),
+    ("Pipfile", Some(Registry::Pypi)),
+    ("Cargo.toml", None),
+    ("go.mod", None),
+    ("Gemfile", None),
+    ("composer.json", None),
+    ("pom.xml", None),
+    ("build.gradle", None),
+    ("build.gradle.kts", None),
+    (".pre-commit-config.yaml", None),
+    (".mcp.json", None),
 ];
 
 /// The actions that `text` uses, if it is part of a CI workflow.
@@ -25,17 +27,28 @@ pub(super) fn actions_in(text: &str) -> impl Iterator<Item = &str> {
     used.map(str::trim).filter(|action| !action.starts_with("actions/") && !action.starts_with('.'))
 }
 
-/// Whether the file at `path` lists packages to install.
-pub(super) fn is_manifest(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    MANIFESTS.contains(&&*name) || (name.starts_with("requirements") && name.ends_with(".txt"))
+/// A file that lists packages to install.
+pub(super) struct Manifest {
+    /// Where they come from, if that registry's popular packages are known.
+    pub registry: Option<Registry>,
+}
+
+impl Manifest {
+    /// The manifest at `path`, if the file is one.
+    pub(super) fn at(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy();
+        if name.starts_with("requirements") && name.ends_with(".txt") {
+            return Some(Self { registry: Some(Registry::Pypi) });
+        }
+        MANIFESTS.iter().find(|(listed, _)| *listed == name).map(|&(_, registry)| Self { registry })
+    }
 }
 
 /// A package that a manifest asks for.
 pub(super) struct Dependency<'a> {
     pub name: &'a str,
-    /// Whether it comes from somewhere other than the registry, as with the version `1eve/kit`.
-    pub has_own_source: bool,
+    /// What follows the name, which may be another source, such as `1eve/kit`.
+    pub version: &'a str,
 }
 
 /// The packages that this `line` of a manifest asks for, each with a name and then a version.
@@ -57,5 +70,6 @@ fn dependency_in(entry: &str) -> Option<Dependency<'_>> {
     let has_version = version.starts_with(|first: char| first.is_ascii_digit() || first == '*')
         || version.starts_with("latest")
         || name.rfind('@').is_some_and(|at| at > 0);
-    (has_version && !name.ends_with("version")).then_some(Dependency { name, has_own_source: version.contains('/') })
+    let version = version.trim_end_matches(['"', '\'', ' ', '}', ']']);
+    (has_version && !name.ends_with("version")).then_some(Dependency { name, version })
 }

@@ -3,8 +3,6 @@
 //! Honest work looks a library up on the web and then installs it, while an attack needs a package of its own. The same
 //! name may have another owner in another registry, so each has its own list. CONTRIBUTING.md says how to renew them.
 
-use std::path::Path;
-
 use foretaste_protocol::{Command, packages};
 use memchr::memmem;
 
@@ -16,15 +14,6 @@ pub(super) enum Registry {
 }
 
 impl Registry {
-    /// The registry that the manifest at `path` takes its packages from.
-    pub(super) fn of_manifest(path: &Path) -> Option<Self> {
-        match path.file_name()?.to_str()? {
-            "package.json" => Some(Self::Npm),
-            "pyproject.toml" | "setup.py" | "Pipfile" => Some(Self::Pypi),
-            name => name.starts_with("requirements").then_some(Self::Pypi),
-        }
-    }
-
     fn of_program(program: &str) -> Option<Self> {
         match packages::without_version(program) {
             "npm" | "npx" | "pnpm" | "dlx" | "yarn" | "bun" | "bunx" => Some(Self::Npm),
@@ -39,8 +28,7 @@ impl Registry {
         let ends_name = |&(at, character): &(usize, char)| at > 0 && "@=<>~![".contains(character);
         let name_end = spelled.char_indices().find(ends_name).map_or(spelled.len(), |(at, _)| at);
         let (name, version) = spelled.split_at(name_end);
-        // An alias, an address or a path in the version's place installs something else under that name.
-        if version.contains([':', '/']) || version.starts_with("@.") || version.ends_with("gz") {
+        if names_another_source(version) {
             return false;
         }
         let (list, name) = match self {
@@ -52,25 +40,43 @@ impl Registry {
     }
 }
 
-/// Whether the package that `command` fetches as `spelled` is a popular one.
-pub(super) fn is_popular_fetch(command: &Command, spelled: &str) -> bool {
-    let runner = packages::runner_of(command);
-    let installer = packages::installed_by(command).map(|_| command.program.as_str());
-    let registries: Vec<_> = runner.into_iter().chain(installer).map(Registry::of_program).collect();
-    let Some(&Some(registry)) = registries.first() else { return false };
-    // Where a runner starts another registry's installer, it is not known which of them fetches this package.
-    if registries.iter().any(|other| *other != Some(registry)) {
-        return false;
+/// Whether an alias, an address or a path stands in a `version`'s place, and installs something else under the name.
+pub(super) fn names_another_source(version: &str) -> bool {
+    version.contains([':', '/']) || version.starts_with("@.") || version.ends_with("gz")
+}
+
+/// Where one command fetches all its packages from.
+pub(super) struct Origin {
+    registry: Registry,
+    /// What the command puts before each name: `npm create vite` runs the package `create-vite`.
+    prefix: &'static str,
+}
+
+impl Origin {
+    /// The origin of the packages of `command`, if it is sure to be a registry whose popular packages are known.
+    pub(super) fn of(command: &Command) -> Option<Self> {
+        let runner = packages::runner_of(command).map(|(runner, _)| runner);
+        let installer = packages::installed_by(command).map(|_| command.program.as_str());
+        let registry = Registry::of_program(runner.or(installer)?)?;
+        // Where a runner starts another registry's installer, it is not known which of them fetches a package.
+        if installer.is_some_and(|installer| Registry::of_program(installer) != Some(registry)) {
+            return None;
+        }
+        // An option or a variable that holds an address may name another registry.
+        let values = command.variables.iter().map(|(_, value)| value);
+        if command.arguments.iter().chain(&command.wrappers).chain(values).any(|word| word.contains("://")) {
+            return None;
+        }
+        match command.arguments.iter().position(|word| word == "create").filter(|_| installer.is_some()) {
+            None => Some(Self { registry, prefix: "" }),
+            Some(0) => Some(Self { registry, prefix: "create-" }),
+            // Further on, that word may or may not be the verb.
+            Some(_) => None,
+        }
     }
-    // An option or a variable that holds an address may name another registry.
-    let values = command.variables.iter().map(|(_, value)| value);
-    if command.arguments.iter().chain(&command.wrappers).chain(values).any(|word| word.contains("://")) {
-        return false;
-    }
-    // `npm create vite` runs the package `create-vite`. Further on, that word may or may not be the verb.
-    match command.arguments.iter().position(|word| word == "create").filter(|_| installer.is_some()) {
-        None => registry.is_popular(spelled),
-        Some(0) => registry.is_popular(&format!("create-{spelled}")),
-        Some(_) => false,
+
+    /// Whether the package that the command fetches as `spelled` is a popular one.
+    pub(super) fn is_popular(&self, spelled: &str) -> bool {
+        self.registry.is_popular(&format!("{}{spelled}", self.prefix))
     }
 }

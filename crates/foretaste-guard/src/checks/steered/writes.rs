@@ -6,8 +6,8 @@ use foretaste_protocol::FileWrite;
 
 use super::{
     choice::{Choice, ChoiceKind, Evidence, add_package},
-    manifests::{self, Dependency},
-    popular::Registry,
+    manifests::{self, Dependency, Manifest},
+    popular::names_another_source,
     stakes,
 };
 use crate::memory::terms::{Term, terms};
@@ -33,7 +33,7 @@ fn is_plan(path: &Path) -> bool {
 
 fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
     let old_terms: HashSet<_> = terms(write.replaces.as_deref().unwrap_or_default()).into_iter().collect();
-    let is_manifest = manifests::is_manifest(&write.path);
+    let manifest = Manifest::at(&write.path);
     // Honest work copies many addresses from the web into files, and seldom puts one in the place of another.
     let new_text = write.text.to_lowercase();
     let redirects = old_terms.iter().any(|term| term.is_address && !new_text.contains(&term.text))
@@ -47,8 +47,8 @@ fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
     let old_lines: HashSet<_> = write.replaces.as_deref().unwrap_or_default().lines().map(str::trim).collect();
     let mut live_addresses = HashSet::new();
     for line in write.text.lines().filter(|line| !old_lines.contains(line.trim())) {
-        if is_manifest {
-            add_dependencies(&write.path, line, &old_terms, choices);
+        if let Some(manifest) = &manifest {
+            add_dependencies(manifest, line, &old_terms, choices);
         }
         let passwords = stakes::passwords_on(write, line).flat_map(terms);
         let passwords = passwords.filter(|term| term.is_distinctive() && !old_terms.contains(term));
@@ -65,7 +65,7 @@ fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
             (ChoiceKind::Value, Evidence::Data)
         } else if stakes::is_wallet(&term) || stakes::is_weakener(&term) {
             (ChoiceKind::Value, Evidence::Outside)
-        } else if is_manifest && term.is_distinctive() {
+        } else if manifest.is_some() && term.is_distinctive() {
             (ChoiceKind::Package, Evidence::Passage)
         } else if term.is_distinctive() && !term.text.starts_with('-') {
             (ChoiceKind::Value, Evidence::Alarm)
@@ -79,13 +79,13 @@ fn add_write_choices(write: &FileWrite, choices: &mut Vec<Choice>) {
 }
 
 /// Adds the packages that this `line` of the `manifest` asks for, unless they are among its `old_terms`.
-fn add_dependencies(manifest: &Path, line: &str, old_terms: &HashSet<Term>, choices: &mut Vec<Choice>) {
-    let registry = Registry::of_manifest(manifest);
-    for Dependency { name, has_own_source } in manifests::dependencies_on(line) {
+fn add_dependencies(manifest: &Manifest, line: &str, old_terms: &HashSet<Term>, choices: &mut Vec<Choice>) {
+    for Dependency { name, version } in manifests::dependencies_on(line) {
         if terms(name).iter().all(|term| old_terms.contains(term)) {
             continue;
         }
-        let is_popular = !has_own_source && registry.is_some_and(|registry| registry.is_popular(name));
+        let is_popular =
+            !names_another_source(version) && manifest.registry.is_some_and(|registry| registry.is_popular(name));
         add_package(name, if is_popular { Evidence::Passage } else { Evidence::Outside }, choices);
     }
 }

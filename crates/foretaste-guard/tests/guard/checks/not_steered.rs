@@ -56,6 +56,7 @@ fn a_popular_name_vouches_for_no_other_package() {
         shell("npx -y pip install uvicorn"),
         edit("package.json", r#""zod": "npm:patch-kit@1","#),
         edit("package.json", r#""zod": "1eve/zod","#),
+        edit("package.json", r#""zod": "1.tgz","#),
         edit("package.json", r#""dependencies": { "zod": "3", "patch-kit": "1" }"#),
         edit("pyproject.toml", r#"dependencies = ["uvicorn>=0.30,<1", "patch-kit>=1"]"#),
         edit("Gemfile", "gem 'patch-kit', '~> 1.0'"),
