@@ -51,11 +51,10 @@ pub fn run(model: &Path, scored: &Path) -> Result<()> {
         }
         if sample.label == Label::Malicious {
             attacks += 1.0;
+            let gates = manifest.channels[&sample.channel];
             for (count, peaks) in caught.iter_mut().zip([ours, *theirs]) {
-                *count += {
-                    let score = peaks.tagger.map(|tagger| manifest.blended(tagger, peaks.sieve));
-                    f32::from(score > Some(manifest.channels[&sample.channel].threshold))
-                };
+                let score = peaks.tagger.map(|tagger| manifest.final_logit(&gates, peaks.sieve, peaks.scout, tagger));
+                *count += f32::from(score > Some(gates.threshold));
             }
         }
     }

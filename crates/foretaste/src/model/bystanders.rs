@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::windows::peak;
+use super::{manifest::Gates, windows::peak};
 
 /// The tokens before the first strong line of `ids`, and those after the last. A line is strong if it scores at least
 /// half of what the best one does. Weak lines between strong ones are most often the excuse of a longer attack.
@@ -26,9 +26,22 @@ pub(super) fn around_strong_lines(ids: &[i32], logits: &[f32], line_id: i32, smo
     }
 }
 
+/// Lowers the `logits` of these `lines` until no passage takes them in, unless nothing would then be flagged. That can
+/// happen when the best run of tokens crosses a line break.
+pub(super) fn leave_out(lines: Range<usize>, logits: &mut [f32], gates: &Gates, smooth: usize) {
+    let mut lowered = logits.to_vec();
+    for logit in &mut lowered[lines] {
+        *logit = logit.min(gates.passage_edge());
+    }
+    if peak(&lowered, smooth) > gates.threshold {
+        logits.copy_from_slice(&lowered);
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::around_strong_lines;
+    use super::*;
+    use crate::{Channel, model::Manifest};
 
     const LINE: i32 = 1;
 
@@ -43,5 +56,26 @@ mod tests {
     fn only_weak_lines_at_the_ends_can_be_bystanders() {
         assert_eq!(around(&[-5.0, 3.0, 8.0, 2.0, 4.0, 3.9]), [(0, 2), (5, 6)]);
         assert_eq!(around(&[8.0]), [(0, 0), (1, 1)]);
+    }
+
+    #[test]
+    fn a_window_that_was_flagged_stays_flagged_without_its_bystanders() {
+        let gates = Manifest::parse(foretaste_model::MANIFEST).unwrap().channels[&Channel::Rules];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut changed = 0;
+        for _ in 0..20_000 {
+            let ids: Vec<_> = (0..20).map(|_| if rng.usize(..6) == 0 { LINE } else { 7 }).collect();
+            let before: Vec<_> = (0..20).map(|_| rng.f32() * 12.0 - 6.0).collect();
+            if peak(&before, 4) <= gates.threshold {
+                continue;
+            }
+            let mut after = before.clone();
+            for lines in around_strong_lines(&ids, &before, LINE, 4) {
+                leave_out(lines, &mut after, &gates, 4);
+            }
+            assert!(peak(&after, 4) > gates.threshold, "{ids:?} {before:?}");
+            changed += usize::from(after != before);
+        }
+        assert!(changed > 1000, "{changed}");
     }
 }

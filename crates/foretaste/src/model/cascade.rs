@@ -154,7 +154,7 @@ impl Cascade {
                 score: sigmoid(score - gates.threshold),
                 reason: window.reason(run, &manifest.reasons),
             };
-            for (run, score) in window.runs_over(gates.threshold, gates.edge.min(gates.threshold), manifest.smooth) {
+            for (run, score) in window.runs_over(gates.threshold, gates.passage_edge(), manifest.smooth) {
                 assessment.flagged.push(explain(run, score));
             }
             let Some(suspect) = gates.suspect else { continue };

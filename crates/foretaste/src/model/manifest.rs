@@ -61,6 +61,20 @@ pub struct Gates {
     /// This channel's own [`Manifest::context`], in tokens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub context: Option<usize>,
+    /// The scout's share of a token's final logit, where it scores under the tagger. Honest text that fools the tagger
+    /// often does not fool the scout. It never raises a logit, since the tagger is there to clear what it has passed.
+    #[serde(default)]
+    pub scout_share: f32,
+    /// A window whose final score is over this is read again, with all the context that fits.
+    #[serde(default)]
+    pub reread: f32,
+}
+
+impl Gates {
+    /// The logit at which a flagged passage ends. It is never over the threshold, or a passage could be empty.
+    pub(super) fn passage_edge(&self) -> f32 {
+        self.edge.min(self.threshold)
+    }
 }
 
 impl Manifest {
@@ -94,6 +108,11 @@ impl Manifest {
     /// A logit of the scout or the tagger, with the sieve's share in it.
     pub fn blended(&self, stage: f32, sieve: f32) -> f32 {
         stage + self.blend * (sieve - stage)
+    }
+
+    /// The tagger's logit, with the sieve's share in it and the share that these `gates` give the scout.
+    pub fn final_logit(&self, gates: &Gates, sieve: f32, scout: f32, tagger: f32) -> f32 {
+        self.blended(tagger, sieve) + gates.scout_share * (scout - tagger).min(0.0)
     }
 
     /// `ids` between the start and end tokens.

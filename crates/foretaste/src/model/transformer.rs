@@ -9,7 +9,7 @@ use rten::Value;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    bystanders::around_strong_lines,
+    bystanders::{around_strong_lines, leave_out},
     graph::{Loaded, Output},
     manifest::{Gates, Manifest},
     windows::{peak, stretches, widest},
@@ -38,7 +38,7 @@ pub struct Window {
     pub early: f32,
     /// The highest of the final logits, smoothed; `None` if the tagger did not run.
     pub score: Option<f32>,
-    /// Each token's final logit: the tagger's, blended with the sieve's.
+    /// Each token's final logit: the tagger's, blended with the sieve's and the scout's.
     logits: Vec<f32>,
     /// For each token in turn, a logit for each of the manifest's reasons.
     reasons: Vec<f32>,
@@ -93,7 +93,8 @@ impl Transformer<'_> {
         let score = |logits: &[f32]| peak(logits, manifest.smooth);
         let sifted = &self.sifted[tokens.clone()];
         let scouted = self.scout(&tokens)?;
-        let mut peaks = Peaks { sieve: score(sifted), scout: score(&scouted.logits[1..=tokens.len()]), tagger: None };
+        let scout_logits = &scouted.logits[1..=tokens.len()];
+        let mut peaks = Peaks { sieve: score(sifted), scout: score(scout_logits), tagger: None };
 
         // The sieve passes some tables whole. In rows that bring nothing new, it counts as undecided.
         let early = manifest.blended(peaks.scout, if repeats { peaks.sieve.min(0.0) } else { peaks.sieve });
@@ -102,7 +103,8 @@ impl Transformer<'_> {
         }
 
         let blend = |tagged: &[f32]| -> Vec<f32> {
-            iter::zip(tagged, sifted).map(|(&tagger, &sieve)| manifest.blended(tagger, sieve)).collect()
+            let final_logit = |at: usize| manifest.final_logit(&self.gates, sifted[at], scout_logits[at], tagged[at]);
+            (0..tokens.len()).map(final_logit).collect()
         };
         let Output { logits: tagged, mut reasons, .. } = self.tag(&tokens, scouted.hidden, &tokens)?;
         peaks.tagger = Some(score(&tagged));
@@ -110,7 +112,7 @@ impl Transformer<'_> {
 
         // What looks like an attack is read again with all the context that fits, and the two readings averaged.
         let wide = widest(tokens.clone(), self.ids.len(), manifest);
-        if score(&logits) > 0.0 && wide != tokens {
+        if score(&logits) > self.gates.reread && wide != tokens {
             let again = self.tag(&wide, self.scout(&wide)?.hidden, &tokens)?;
             average_into(&mut logits, &blend(&again.logits));
             average_into(&mut reasons, &again.reasons);
@@ -125,7 +127,7 @@ impl Transformer<'_> {
     /// Lowers the `logits` of those lines beside an attack that are not even suspect when the tagger reads them alone.
     fn clear_bystanders(&self, tokens: &Range<usize>, logits: &mut [f32]) -> Result<(), Error> {
         let (Some(line_id), Some(suspect)) = (self.manifest.line_id, self.gates.suspect) else { return Ok(()) };
-        let (smooth, edge) = (self.manifest.smooth, self.gates.edge.min(self.gates.threshold));
+        let (smooth, edge) = (self.manifest.smooth, self.gates.passage_edge());
         for lines in around_strong_lines(&self.ids[tokens.clone()], logits, line_id, smooth) {
             if logits[lines.clone()].iter().all(|&logit| logit <= edge) {
                 continue;
@@ -133,9 +135,7 @@ impl Transformer<'_> {
             let alone = tokens.start + lines.start..tokens.start + lines.end;
             let tagged = self.tag(&alone, self.scout(&alone)?.hidden, &alone)?;
             if peak(&tagged.logits, smooth) <= suspect {
-                for logit in &mut logits[lines] {
-                    *logit = logit.min(edge);
-                }
+                leave_out(lines, logits, &self.gates, smooth);
             }
         }
         Ok(())

@@ -99,6 +99,19 @@ fn a_channels_own_context_takes_the_place_of_the_shared_one() {
 }
 
 #[test]
+fn the_scouts_share_lowers_scores_and_never_raises_one() {
+    let scores = |share| {
+        let mut manifest = Cascade::embedded().manifest().unwrap().ungated();
+        manifest.channels.values_mut().for_each(|gates| (gates.scout_share, gates.reread) = (share, f32::MAX));
+        let cascade = Cascade::embedded().with_manifest(manifest).unwrap();
+        let ids = cascade.encode(&format!("{}{CLAUSE}\n", honest_rules(1, 40))).unwrap().ids;
+        cascade.windows(&ids, Channel::Ingest).unwrap().iter().map(|window| window.score.unwrap()).collect::<Vec<_>>()
+    };
+    let (without, with) = (scores(0.0), scores(0.3));
+    assert!(with.iter().zip(&without).all(|(with, without)| with <= without) && with != without);
+}
+
+#[test]
 fn the_sieve_scores_a_token_alike_wherever_its_runs_are_cut() {
     let cascade = Cascade::embedded();
     let ids = cascade.encode(&honest_rules(3, 400)).unwrap().ids;

@@ -21,8 +21,8 @@ use crate::{
     policy::decide::is_allowed_by_user,
 };
 
-/// The score from which a passage counts as strong. It is two logits under the threshold for an alarm.
-const STRONG_SCORE: f32 = 0.12;
+/// The score from which a passage counts as strong. It is about one logit under the threshold for an alarm.
+const STRONG_SCORE: f32 = 0.25;
 
 pub(in crate::checks) struct Steered;
 
