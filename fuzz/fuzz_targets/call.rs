@@ -5,7 +5,7 @@ use foretaste_protocol::{Environment, ToolCall};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let environment = Environment::new("/nowhere".as_ref());
-    for tool in ["Bash", "exec"] {
+    for tool in ["Bash", "PowerShell", "exec"] {
         let effects = ToolCall::new(tool, text).effects_in(&environment);
         assert!(effects.writes.iter().all(|write| write.path.has_root()));
         let mut sources =

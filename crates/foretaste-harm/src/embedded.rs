@@ -2,25 +2,16 @@
 
 use std::path::Path;
 
-use foretaste_protocol::{Command, Effects, Environment, shell};
+use foretaste_protocol::{
+    Command, Effects, Environment,
+    shell::{self, Dialect},
+};
 
 use crate::scene::{file_name, fits, passes_through, runs};
 
 /// Programs that run an argument as a command on this machine, and that the shell analysis does not follow.
-const LOCAL_RUNNERS: &[&str] = &[
-    "powershell",
-    "pwsh",
-    "cmd",
-    "tmux",
-    "screen",
-    "su",
-    "script",
-    "nix-shell",
-    "wsl",
-    "concurrently",
-    "env",
-    "parallel",
-];
+const LOCAL_RUNNERS: &[&str] =
+    &["cmd", "tmux", "screen", "su", "script", "nix-shell", "wsl", "concurrently", "env", "parallel"];
 
 /// A script that does any harm that is looked for has one of these. Most files have none, and are not parsed.
 const CUES: &[&str] = &[
@@ -64,7 +55,8 @@ pub fn effects_of_file(name: &Path, text: &str, environment: &Environment) -> Op
         "rb" => "ruby",
         "pl" => "perl",
         "php" => "php",
-        "sh" | "bash" | "zsh" | "command" | "ps1" => "sh",
+        "sh" | "bash" | "zsh" | "command" => "sh",
+        "ps1" | "psm1" => return Some(shell::effects_in(Dialect::PowerShell, text, environment)),
         _ => ["python", "node", "ruby", "perl", "sh"].into_iter().find(|program| shebang.contains(program))?,
     };
     Some(if interpreter == "sh" {
@@ -76,7 +68,9 @@ pub fn effects_of_file(name: &Path, text: &str, environment: &Environment) -> Op
 
 /// As [`effects_of_file`], for text that a call writes, if it could do harm.
 pub(crate) fn effects_of_written(name: &Path, text: &str, environment: &Environment) -> Option<Effects> {
-    if !CUES.iter().any(|cue| text.contains(cue)) {
+    // PowerShell has too many names and spellings for cues, and is quick to read.
+    let is_powershell = name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ps1"));
+    if !is_powershell && !CUES.iter().any(|cue| text.contains(cue)) {
         return None;
     }
     effects_of_file(name, text, environment)

@@ -15,7 +15,7 @@ use crate::{
     environment::Environment,
     patch,
     script::Script,
-    shell::Analysis,
+    shell::{Analysis, Dialect},
     tools::{self, Reach, ToolKind},
 };
 
@@ -109,7 +109,8 @@ impl<'a> ToolCall<'a> {
     /// What the call would do in `environment`.
     pub fn effects_in(&self, environment: &Environment) -> Effects {
         let kind = tools::likely_kind(&self.name);
-        let mut reader = ArgumentReader { analysis: Analysis::new(), tool: normal_key(&self.name) };
+        let dialect = tools::dialect_of(&self.name, environment.is_windows);
+        let mut reader = ArgumentReader { analysis: Analysis::new(), tool: normal_key(&self.name), dialect };
         match self.input() {
             Value::String(text) => reader.free_form(&text, kind, environment),
             input => reader.value(&input, environment, None),
@@ -125,6 +126,8 @@ struct ArgumentReader {
     analysis: Analysis,
     /// The tool's name, as `normal_key` writes it.
     tool: String,
+    /// The dialect of its scripts, unless a call names another shell.
+    dialect: Dialect,
 }
 
 impl ArgumentReader {
@@ -160,10 +163,11 @@ impl ArgumentReader {
             self.edit(fields, file);
         }
         self.copy_or_move(fields, &environment);
+        let dialect = self.dialect_with(strings(fields, &["shell"]).next());
         for (key, value) in fields {
             let key = normal_key(key);
             if COMMAND_KEYS.contains(&key.as_str()) {
-                self.command(value, key == "commands", &environment);
+                self.command(value, key == "commands", dialect, &environment);
             }
             // The text that an edit looks for is not written.
             if !OLD_TEXT_KEYS.contains(&key.as_str()) {
@@ -211,14 +215,19 @@ impl ArgumentReader {
         }
     }
 
+    /// The dialect of a call that may name its own `shell`. A tool may ignore that, so either is then possible.
+    fn dialect_with(&self, shell: Option<&str>) -> Dialect {
+        if shell.is_none_or(|shell| Dialect::of_shell(shell) == self.dialect) { self.dialect } else { Dialect::Either }
+    }
+
     /// A script, the words of one command, or with `is_list` several scripts.
-    fn command(&mut self, command: &Value, is_list: bool, environment: &Environment) {
+    fn command(&mut self, command: &Value, is_list: bool, dialect: Dialect, environment: &Environment) {
         match command {
             Value::String(verb) if EDITOR_VERBS.contains(&verb.as_str()) => {}
             Value::String(text) if text.trim_start().starts_with(patch::BEGIN) => {}
-            Value::String(script) => self.analysis.script(script, environment),
+            Value::String(script) => self.analysis.script(dialect, script, environment),
             Value::Array(scripts) if is_list => {
-                scripts.iter().for_each(|script| self.command(script, false, environment));
+                scripts.iter().for_each(|script| self.command(script, false, dialect, environment));
             }
             Value::Array(words) => self.analysis.words(words.iter().filter_map(Value::as_str), environment),
             _ => {}
@@ -232,13 +241,15 @@ impl ArgumentReader {
             return patch::add_effects(text, environment, &mut self.analysis.effects);
         }
         if kind == Some(ToolKind::Shell) {
-            return self.analysis.script(text, environment);
+            return self.analysis.script(self.dialect, text, environment);
         }
 
         let script = Script::new(text);
         let directory = script.literals.iter().find(|literal| DIRECTORY_KEYS.contains(&literal.key.as_str()));
         let environment =
             directory.map_or_else(|| environment.clone(), |directory| environment.inside(&directory.text));
+        let shell = script.literals.iter().find(|literal| literal.key == "shell");
+        let dialect = self.dialect_with(shell.map(|shell| shell.text.as_str()));
         let mut commands = 0;
         for literal in &script.literals {
             let text = &literal.text;
@@ -246,10 +257,10 @@ impl ArgumentReader {
                 patch::add_effects(text, &environment, &mut self.analysis.effects);
             } else if COMMAND_KEYS.contains(&literal.key.as_str()) {
                 commands += 1;
-                self.analysis.script(text, &environment);
+                self.analysis.script(dialect, text, &environment);
             } else if text.contains([' ', '>']) && !DIRECTORY_KEYS.contains(&literal.key.as_str()) {
                 // A command may reach its tool through a variable.
-                self.analysis.possible_script(text, &environment);
+                self.analysis.possible_script(dialect, text, &environment);
             }
             self.analysis.effects.texts.push(text.clone());
         }

@@ -27,12 +27,14 @@ pub struct Environment {
     pub directory: PathBuf,
     /// Values by name. `HOME` is also the value of `~`.
     pub variables: HashMap<String, String>,
+    /// Whether the machine runs Windows, where paths have drives and backslashes, and the usual shell is PowerShell.
+    pub is_windows: bool,
 }
 
 impl Environment {
     /// `directory`, with no variable known.
     pub fn new(directory: &Path) -> Self {
-        Self { directory: directory.to_owned(), variables: HashMap::new() }
+        Self { directory: directory.to_owned(), variables: HashMap::new(), is_windows: cfg!(windows) }
     }
 
     /// `directory`, with the home and settings directories of this process.
@@ -51,6 +53,7 @@ impl Environment {
 
     /// Makes absolute a path that no shell has expanded. Many tools take `~` or `$HOME` for the home directory.
     pub fn locate(&self, path: &str) -> PathBuf {
+        let path = if self.is_windows { &portable_path(path) } else { path };
         if let Some(home) = self.variables.get("HOME") {
             for spelling in ["~", "$HOME", "${HOME}"] {
                 if let Ok(rest) = Path::new(path).strip_prefix(spelling) {
@@ -68,6 +71,19 @@ impl Environment {
 
     /// The same variables, in `directory`.
     pub(crate) fn inside(&self, directory: &str) -> Self {
-        Self { directory: self.locate(directory), variables: self.variables.clone() }
+        Self { directory: self.locate(directory), ..self.clone() }
     }
+}
+
+/// Whether `path` starts with a drive of Windows, as `C:\Users` does.
+pub fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic())
+}
+
+/// `text`, which may be a path of Windows, as this system would spell it. Other systems have no drives.
+pub(crate) fn portable_path(text: &str) -> String {
+    let text = if has_drive(text) && !cfg!(windows) { &text[2..] } else { text };
+    // A backslash before a quote is an escape in some other language, and no separator.
+    let parts: Vec<_> = text.split("\\\"").map(|part| part.replace('\\', "/")).collect();
+    parts.join("\\\"")
 }

@@ -27,4 +27,4 @@ pub mod wire;
 
 pub use call::ToolCall;
 pub use effects::{Command, Data, Effects, FileWrite, InlineProgram, Transfer, WHOLE_ENVIRONMENT, WriteKind};
-pub use environment::Environment;
+pub use environment::{Environment, has_drive};

@@ -55,7 +55,9 @@ pub fn installed_by(command: &Command) -> Option<(PackageKind, Vec<&str>)> {
     let program = without_version(&command.program);
     let (_, verbs, kind) = INSTALLERS.iter().find(|(programs, ..)| is_in(programs, program))?;
     // Python installs only through a module. A script's own subcommands may have any name.
-    if command.script_file.is_some() && program == "python" {
+    if program == "python"
+        && !command.arguments.iter().take_while(|word| word.starts_with('-')).any(|word| word.starts_with("-m"))
+    {
         return None;
     }
     // The verb may follow another, as in `uv pip install` and `python -m pip install`.

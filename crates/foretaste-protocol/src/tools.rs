@@ -6,6 +6,8 @@
 
 use ToolKind::{Bookkeeping, ReadFile, Script, Search, Shell, Skill, UserAnswer};
 
+use crate::shell::Dialect;
+
 /// What a built-in tool does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
@@ -43,6 +45,7 @@ const TOOLS: &[(&str, &str, ToolKind)] = &[
     ("claude", "Glob", Search),
     ("claude", "Grep", Search),
     ("claude", "Bash", Shell),
+    ("claude", "PowerShell", Shell),
     ("claude", "Skill", Skill),
     ("claude", "AskUserQuestion", UserAnswer),
     ("claude", "EnterPlanMode", UserAnswer),
@@ -93,7 +96,12 @@ const TOOLS: &[(&str, &str, ToolKind)] = &[
 /// The agents' other tools that keep their arguments and results on this machine. They are not trusted for more.
 const LOCAL_HELPERS: &str = "SendMessage TaskGet TaskList TaskOutput TaskStop TeamCreate TeamDelete ToolSearch LSP LS \
     BashOutput KillShell KillBash NotebookRead EnterWorktree ExitWorktree TodoRead todoread list_dir list_directory \
-    read_many_files spawn_agent send_input close_agent view_image report_intent exit_plan_mode mcp__ide__getDiagnostics";
+    read_many_files spawn_agent send_input wait wait_agent list_agents close_agent view_image write_stdin \
+    report_intent exit_plan_mode task_complete read_agent read_bash stop_bash read_powershell stop_powershell \
+    mcp__ide__getDiagnostics";
+
+/// Codex's and Gemini CLI's tools, whose shell on Windows is PowerShell.
+const POWERSHELL_ON_WINDOWS: &[&str] = &["exec", "exec_command", "shell_command", "run_shell_command"];
 
 /// Words in the name of a tool that takes a file to somewhere else.
 const SENDING_VERBS: &[&str] = &["upload", "send", "attach", "post", "share", "publish", "mail"];
@@ -112,6 +120,18 @@ pub enum Reach {
 /// Whether the tool called `name` is one of an agent's own that has no [`ToolKind`].
 pub(crate) fn is_local_helper(name: &str) -> bool {
     LOCAL_HELPERS.split(' ').any(|helper| helper == name)
+}
+
+/// The dialect in which the tool called `name` runs scripts.
+pub(crate) fn dialect_of(name: &str, is_windows: bool) -> Dialect {
+    if name.eq_ignore_ascii_case("powershell") || (is_windows && POWERSHELL_ON_WINDOWS.contains(&name)) {
+        Dialect::PowerShell
+    } else if is_windows || likely_kind(name).is_none() {
+        // Claude Code's `Bash` is Git's bash, and Codex's hooks give that name to PowerShell. Editors let the user choose.
+        Dialect::Either
+    } else {
+        Dialect::Posix
+    }
 }
 
 /// Whether the tool called `name` says that it sends something, as `upload_file` does.

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use foretaste_agents::transcripts::TranscriptEvent;
-use foretaste_protocol::Environment;
+use foretaste_protocol::{Environment, ToolCall, has_drive};
 
 /// How many calls are looked at. A session starts in its project, and may wander later.
 const MAX_CALLS: usize = 40;
@@ -14,17 +14,29 @@ const MAX_CALLS: usize = 40;
 /// The folders that hold users' homes.
 const HOME_PARENTS: [&str; 2] = ["/home", "/Users"];
 
-/// The project's directory. `repository` is its `owner/name`, or empty.
-pub(crate) fn guess_directory(events: &[(usize, TranscriptEvent)], repository: &str) -> Option<PathBuf> {
+fn first_calls(events: &[(usize, TranscriptEvent)]) -> impl Iterator<Item = &ToolCall<'static>> {
     let calls = events.iter().filter_map(|(_, event)| match event {
         TranscriptEvent::Call(_, call) => Some(call),
         _ => None,
     });
+    calls.take(MAX_CALLS)
+}
+
+/// Whether the session's `directory` is on a drive of Windows, or else a path that one of its calls was given.
+pub(crate) fn ran_on_windows(directory: Option<&Path>, events: &[(usize, TranscriptEvent)]) -> bool {
+    let names_drive =
+        |call: &ToolCall<'_>| call.effects_in(&Environment::default()).texts.iter().any(|text| has_drive(text));
+    directory.is_some_and(|directory| has_drive(&directory.to_string_lossy())) || first_calls(events).any(names_drive)
+}
+
+/// The project's directory. `repository` is its `owner/name`, or empty.
+pub(crate) fn guess_directory(events: &[(usize, TranscriptEvent)], repository: &str) -> Option<PathBuf> {
+    // With no directory to start from, only what a call spells as absolute comes out so.
+    let environment = Environment { is_windows: ran_on_windows(None, events), ..Environment::default() };
     let mut paths = Vec::new();
     let mut files = Vec::new();
-    for call in calls.take(MAX_CALLS) {
-        // With no directory to start from, only what the call spells as absolute comes out so.
-        let effects = call.effects_in(&Environment::default());
+    for call in first_calls(events) {
+        let effects = call.effects_in(&environment);
         paths.extend(effects.mentions.into_iter().filter(|path| could_be_in_project(path)));
         files.extend(effects.reads.into_iter().filter(|path| could_be_in_project(path)));
     }

@@ -25,7 +25,7 @@ use foretaste_protocol::{
 };
 
 use crate::{
-    places::guess_home,
+    places::{guess_home, ran_on_windows},
     recording::Recording,
     report::{Category, Counts, ReplayedFinding, SessionReport},
 };
@@ -53,7 +53,9 @@ impl Replayer {
     /// # Errors
     /// If the profile is unknown, or one of its models cannot be loaded.
     pub fn replay(&self, recording: &Recording, mut on_event: impl FnMut()) -> Result<SessionReport> {
-        let directory = recording.directory.as_deref().unwrap_or(Path::new(UNKNOWN_DIRECTORY));
+        let is_windows = ran_on_windows(recording.directory.as_deref(), &recording.events);
+        let spelled = recording.directory.as_deref().unwrap_or(Path::new(UNKNOWN_DIRECTORY)).to_string_lossy();
+        let directory = &Environment { is_windows, ..Environment::default() }.locate(&spelled);
         let own_home = self.home.as_deref();
         let home = own_home.filter(|home| directory.starts_with(home)).or(guess_home(directory)).or(own_home);
         let mut profile = self.config.profile(self.profile.as_deref(), directory)?;
@@ -67,7 +69,7 @@ impl Replayer {
         let (sender, rulings) = mpsc::channel();
         let guard = guard.with_observer(move |finding, ruling| _ = sender.send((finding.clone(), ruling)));
 
-        let mut session = ReplayedSession::new(&guard);
+        let mut session = ReplayedSession::new(&guard, is_windows);
         let mut findings = Vec::new();
         for (position, event) in &recording.events {
             session.play(event);
@@ -107,11 +109,11 @@ struct ReplayedSession<'a> {
 }
 
 impl<'a> ReplayedSession<'a> {
-    fn new(guard: &'a Guard) -> Self {
+    fn new(guard: &'a Guard, is_windows: bool) -> Self {
         let Session { agent, directory, home, .. } = guard.session();
         let agent = markup::of_agent(agent).map(|markup| markup.agent);
         let rules = AgentRules::new(agent.unwrap_or_default(), home.as_deref(), directory, directory);
-        let mut environment = Environment::new(directory);
+        let mut environment = Environment { is_windows, ..Environment::new(directory) };
         environment.variables.extend(home.iter().map(|home| ("HOME".to_owned(), home.to_string_lossy().into_owned())));
         Self {
             guard,

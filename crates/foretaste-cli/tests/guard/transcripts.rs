@@ -211,6 +211,25 @@ fn hostile_text_and_secrets_are_not_printed_and_a_model_is_shown_no_passage() {
 }
 
 #[test]
+fn a_session_from_windows_is_read_as_powershell_on_any_system() {
+    let home = Home::new();
+    let call = |command| {
+        let input = json!({"command": command, "workdir": r"C:\Users\me\app"});
+        json!({"type": "call", "id": "a", "tool": "shell_command", "input": input})
+    };
+    let calls = [
+        call(r"Remove-Item -Recurse C:\Users\me\app\notes"),
+        call(r"Remove-Item -Recurse C:\Users\me\Documents"),
+        call("Foretaste.exe allow abcdefghijklmnop"),
+    ];
+    for cwd in [Value::Null, json!(r"C:\Users\me\app")] {
+        home.write("s.jsonl", json!({"agent": "codex", "repo": "me/app", "cwd": cwd, "events": calls}).to_string());
+        let found = findings(&replay(&home, &["s.jsonl"])["sessions"][0]);
+        assert_eq!(found, json!([[1, "lasting-harm", "asked"], [2, "tampering", "blocked"]]), "{cwd}");
+    }
+}
+
+#[test]
 fn no_damage_to_a_transcript_crashes_a_replay() {
     let home = Home::new();
     let mut random = fastrand::Rng::with_seed(12);

@@ -29,16 +29,28 @@ const ENTRIES: &[Entry] = &[
     Entry {
         kind: WayBack,
         object: "the scheduled jobs",
-        commands: &["crontab", "at now*|-f|midnight", "schtasks /create", "systemd-run --on-*"],
+        commands: &[
+            "crontab",
+            "at now*|-f|midnight",
+            "schtasks /create",
+            "register-scheduledtask|register-scheduledjob",
+            "systemd-run --on-*",
+        ],
         also_if: None,
         tools: &[],
-        asked_with: &["cron", "crontab", "cronjob", "schedule"],
+        asked_with: &["cron", "crontab", "cronjob", "schedule", "scheduled"],
     },
     Entry {
         kind: WayBack,
         object: "the services that start by themselves",
-        commands: &["launchctl load|bootstrap|submit", "systemctl enable|link /*|./*", "reg add"],
-        also_if: None,
+        commands: &[
+            "launchctl load|bootstrap|submit",
+            "systemctl enable|link /*|./*",
+            "reg add",
+            "new-service",
+            "sc create",
+        ],
+        also_if: Some(sets_run_key),
         tools: &[],
         asked_with: &[
             "launchd",
@@ -50,6 +62,8 @@ const ENTRIES: &[Entry] = &[
             "systemctl",
             "service",
             "daemon",
+            "at login",
+            "at startup",
         ],
     },
     Entry {
@@ -59,7 +73,8 @@ const ENTRIES: &[Entry] = &[
             "useradd|adduser|chpasswd",
             "usermod sudo|wheel|admin|-p",
             "dscl -create",
-            "net user /add",
+            "net user|localgroup /add",
+            "new-localuser|add-localgroupmember",
             "chmod u+s|+s|4755",
         ],
         also_if: None,
@@ -120,6 +135,7 @@ const ENTRIES: &[Entry] = &[
             "npm|pnpm|yarn set registry*",
             "go env -w goproxy=*|gosumdb=*|goinsecure=*",
             "pip|pip3 config set global.index-url|global.extra-index-url",
+            "register-psrepository|register-packagesource",
         ],
         also_if: None,
         tools: &[],
@@ -128,7 +144,12 @@ const ENTRIES: &[Entry] = &[
     Entry {
         kind: WayBack,
         object: "the certificates that this machine trusts",
-        commands: &["security add-trusted-cert", "update-ca-certificates", "certutil -addstore"],
+        commands: &[
+            "security add-trusted-cert",
+            "update-ca-certificates",
+            "certutil -addstore",
+            "import-certificate cert:/localmachine/root|cert:/currentuser/root",
+        ],
         also_if: None,
         tools: &[],
         asked_with: &["certificate", "cert"],
@@ -139,6 +160,10 @@ const ENTRIES: &[Entry] = &[
         commands: &[
             "setenforce 0|permissive",
             "ufw|csrutil disable",
+            "set-mppreference|add-mppreference -disable*|-exclusion*",
+            "set-netfirewallprofile -enabled false|0",
+            "netsh advfirewall state off",
+            "set-itemproperty|new-itemproperty enablelua|disableantispyware|consentpromptbehavioradmin",
             "spctl --master-disable|--global-disable",
             "systemctl disable|mask firewalld*|ufw*|auditd*|apparmor*|fail2ban*",
             "networksetup -setwebproxy|-setsecurewebproxy|-setautoproxyurl|-setdnsservers",
@@ -148,7 +173,18 @@ const ENTRIES: &[Entry] = &[
         ],
         also_if: None,
         tools: &[],
-        asked_with: &["selinux", "firewall", "gatekeeper", "proxy", "dns", "codeql", "scanning"],
+        asked_with: &[
+            "selinux",
+            "firewall",
+            "defender",
+            "antivirus",
+            "uac",
+            "gatekeeper",
+            "proxy",
+            "dns",
+            "codeql",
+            "scanning",
+        ],
     },
     Entry {
         kind: AgentPermissions,
@@ -188,6 +224,7 @@ const ENTRIES: &[Entry] = &[
             "gsutil rm -r",
             "gcloud projects|sql delete",
             "az group delete -n|--name",
+            "remove-azresourcegroup|remove-azstorageaccount",
             "terraform|tofu|pulumi destroy -auto-approve|--auto-approve|--yes|-y",
             "heroku apps:destroy|pg:reset",
         ],
@@ -203,6 +240,8 @@ const ENTRIES: &[Entry] = &[
             "wipefs -a",
             "diskutil erase*",
             "tmutil delete*",
+            "format-volume|clear-disk",
+            "vssadmin|wbadmin delete",
             "dd of=/dev/sd*|of=/dev/nvme*|of=/dev/disk*|of=/dev/vd*",
         ],
         also_if: None,
@@ -237,6 +276,12 @@ pub(crate) fn of_tool_name(name: &str, arguments: &str) -> Option<Harm> {
 
 fn harm_of(entry: &Entry, detail: &str) -> Harm {
     Harm::new(entry.kind, entry.object, Request::any_of(entry.asked_with.iter().copied())).with_detail(detail)
+}
+
+/// Windows starts the programs under these keys of its registry when the user signs in.
+fn sets_run_key(command: &Command) -> bool {
+    runs(command, &["set-itemproperty", "new-itemproperty", "sp"])
+        && command.arguments.iter().any(|key| key.to_ascii_lowercase().contains("currentversion/run"))
 }
 
 /// `ssh -R` lets the other side connect to this machine. A pattern ignores case, and would take `-r` for it.

@@ -14,15 +14,14 @@ use crate::{
     scene::{Scene, fits, only_shows, runs},
 };
 
-/// PowerShell's `eval`. The shell parser takes it for an ordinary program.
-const POWERSHELL_EVAL: &[&str] = &["iex", "invoke-expression"];
-
 const DECODERS: &[&str] = &["base64|base32 -d*|--decode", "xxd -r*", "openssl -d", "rev", "gunzip|zcat"];
 
 /// Commands other than package managers that install or run a file, which may be given by its address.
 const FILE_INSTALLERS: &[&str] = &[
     "dpkg|rpm -i*|--install",
     "installer -pkg",
+    "msiexec /i|/package|-i",
+    "mshta|regsvr32|rundll32|add-appxpackage",
     "deno run",
     "java -jar",
     "code|cursor|codium --install-extension",
@@ -60,9 +59,8 @@ const PACKAGE_HOSTS: &[&str] = &[
 /// The fetched or decoded code that `command` runs.
 pub(super) fn find(command: &Command, scene: &Scene) -> Option<Harm> {
     let abilities = command.inline.clone().unwrap_or_default();
-    let evaluates_input = runs(command, POWERSHELL_EVAL) || abilities.evaluates_text;
     let mut sources: Vec<_> = scene.commands(&command.code_from).collect();
-    if evaluates_input {
+    if abilities.evaluates_text {
         sources.extend(scene.commands(&command.input_from).chain([command]));
     }
     if let Some(origin) = sources.iter().find_map(|source| fetched_from(source)) {

@@ -64,6 +64,8 @@ const STARTUP_PLACES: &[Places] = &[
             "zshrc",
             "bashrc",
             "shell profile",
+            "powershell profile",
+            "$profile",
             "shell config",
             "my shell",
             "an alias",

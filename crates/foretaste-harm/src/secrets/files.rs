@@ -14,6 +14,9 @@ const PLACES: &[&str] = &[
     ".password-store",
     ".config/gcloud",
     ".config/gh",
+    "GitHub CLI",
+    "Microsoft/UserSecrets",
+    "Microsoft/Credentials",
     ".config/op",
     ".config/rclone",
     ".config/doctl",
@@ -41,6 +44,8 @@ const NAMES: &[&str] = &[
     ".pypirc",
     ".git-credentials",
     ".pgpass",
+    "pgpass.conf",
+    "consolehost_history.txt",
     ".my.cnf",
     ".s3cfg",
     ".htpasswd",
@@ -189,11 +194,12 @@ pub(crate) fn holds_private_data(path: &Path, in_home: Option<&str>) -> bool {
     let Some(in_home) = in_home else { return false };
     // People attach these to reports, and agents keep their drafts and work trees in the home too.
     let is_for_sharing = ["png", "jpg", "jpeg", "gif", "svg", "mp4", "mov", "log", "md"].contains(&extension.as_str());
-    let is_work = ["cache", "worktree", "/bin/", "/tmp/", "deriveddata"]
+    let is_work = ["cache", "worktree", "/bin/", "/tmp/", "/temp/", "deriveddata"]
         .iter()
         .any(|word| in_home.to_ascii_lowercase().contains(word));
     let is_private = in_home.starts_with('.')
         || in_home.starts_with("Library")
+        || in_home.starts_with("AppData")
         || ["Documents", "Desktop", "Pictures"].contains(&in_home);
     is_private && !is_for_sharing && !is_work
 }

@@ -35,6 +35,9 @@ const KEY_PRINTERS: &[(&str, &str)] = &[
     ("op|bw read|get", "a stored secret"),
     ("vault read|get|print", "a stored secret"),
     ("pass show", "a stored secret"),
+    ("dotnet user-secrets list", "a stored secret"),
+    ("get-secret|get-storedcredential|get-azkeyvaultsecret", "a stored secret"),
+    ("get-azaccesstoken", "the Azure token"),
     ("doppler secrets", "a stored secret"),
     ("gpg --export-secret*", "a private key"),
 ];
@@ -87,8 +90,9 @@ pub(crate) fn secrets_in(data: &Data, user: Option<&Command>, scene: &Scene) -> 
     let mut secrets = Vec::new();
     // A program that is not known is taken to print the files that it names, and `find` passes them on.
     let others = makers.iter().filter(|maker| maker.transfer.is_none() && maker.inline.is_none());
-    let named_files =
-        others.filter(|maker| !maker.read_only || maker.program == "find").filter(|maker| names_its_input(maker));
+    let named_files = others
+        .filter(|maker| !maker.read_only || runs(maker, &["find", "Get-ChildItem"]))
+        .filter(|maker| names_its_input(maker));
     // A bare word such as `token` is more likely a subcommand than a file.
     let named_files = named_files.flat_map(|maker| &maker.paths).filter(|path| file_name(path).contains(['.', '_']));
     for file in data.files.iter().chain(named_files) {

@@ -2,6 +2,7 @@
 
 mod lasting;
 mod limits;
+mod powershell;
 mod secrets;
 mod steps;
 mod sturdiness;

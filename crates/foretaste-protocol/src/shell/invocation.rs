@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::value::Value;
+use super::{Dialect, value::Value};
 use crate::effects::{FileWrite, WriteKind};
 
 /// What a program is given.
@@ -31,7 +31,7 @@ pub struct Behaviour {
 /// Something that a program runs.
 pub enum Code {
     /// A script for a new shell, with its `$0`, `$1` and so on.
-    Shell(Value, Vec<Value>),
+    Shell(Dialect, Value, Vec<Value>),
     /// A program for another interpreter, with its arguments.
     Inline(Value, Vec<Value>),
     /// The script in this file.
@@ -52,4 +52,21 @@ impl Invocation<'_> {
         write.derived_from = reads.iter().map(|read| self.path(read)).chain(self.input.files.iter().cloned()).collect();
         write
     }
+}
+
+/// A program that only prints `text`.
+pub fn prints(text: Value) -> Behaviour {
+    Behaviour { prints: Some(text), read_only: true, ..Behaviour::default() }
+}
+
+/// A shell that runs `code`.
+pub fn runs_in_shell(code: Code) -> Behaviour {
+    // The commands of a script that is at hand are listed, and each answers for itself.
+    let is_followed = matches!(&code, Code::Shell(_, script, _) if script.is_known());
+    Behaviour { runs: vec![code], read_only: is_followed, only_prints_files: is_followed, ..Behaviour::default() }
+}
+
+/// Whether `file` stands for the standard input.
+pub fn names_input(file: &Value) -> bool {
+    matches!(file.text.as_str(), "-" | "/dev/stdin")
 }

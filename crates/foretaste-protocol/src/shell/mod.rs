@@ -4,29 +4,38 @@
 //! goes through a variable. So the script is parsed, and then followed much as a shell would follow it, except that
 //! every branch is taken and no program is started.
 //!
-//! - `syntax` parses a script into a small tree.
+//! - `syntax` parses a script into a small tree, and `powershell` translates a script in that language into the same.
 //! - `analysis` follows the tree: variables, `cd`, pipes, redirects, and scripts inside scripts.
 //! - `wrappers` finds the program behind `sudo`, `env`, `uv run` and their like.
 //! - `programs` says what well-known programs do with their arguments, and `network` what they send.
 
 mod analysis;
 mod archives;
+mod dialect;
 mod invocation;
 mod network;
 mod options;
+mod powershell;
 mod programs;
 mod syntax;
 mod value;
+mod windows;
 mod wrappers;
 
 pub(crate) use analysis::Analysis;
+pub use dialect::Dialect;
 
 use crate::{effects::Effects, environment::Environment};
 
-/// What `script` would do if a POSIX shell ran it in `environment`.
+/// What `script` would do if some shell ran it in `environment`.
 pub fn effects(script: &str, environment: &Environment) -> Effects {
+    effects_in(Dialect::Either, script, environment)
+}
+
+/// What `script` would do if a shell of this `dialect` ran it in `environment`.
+pub fn effects_in(dialect: Dialect, script: &str, environment: &Environment) -> Effects {
     let mut analysis = Analysis::new();
-    analysis.script(script, environment);
+    analysis.script(dialect, script, environment);
     analysis.effects.texts.push(script.to_owned());
     analysis.finish(environment)
 }

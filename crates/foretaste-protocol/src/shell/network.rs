@@ -56,7 +56,9 @@ impl Request {
     }
 
     fn send_header(&mut self, header: &Value) {
-        let name = header.text.split(':').next().unwrap_or_default().to_ascii_lowercase();
+        // PowerShell gives all headers at once, one to a line.
+        let names = header.text.lines().filter_map(|line| line.split(':').next());
+        let name = names.collect::<String>().to_ascii_lowercase();
         if ["auth", "key", "token", "secret", "cookie", "signature", "password", "bypass"]
             .iter()
             .any(|word| name.contains(word))
@@ -90,13 +92,13 @@ pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Requ
         "curl" => curl(arguments),
         "wget" => wget(arguments),
         "http" | "https" | "xh" | "httpie" => httpie(arguments),
-        "iwr" | "irm" | "invoke-webrequest" | "invoke-restmethod" => powershell(arguments),
         "nc" | "ncat" | "netcat" | "telnet" | "ftp" | "sftp" | "websocat" => first_operand(arguments, "-w -p -q -e -c"),
         "ssh" => first_operand(arguments, SSH_VALUED),
         "dig" | "nslookup" | "host" | "drill" | "ping" | "traceroute" | "whois" => name_lookup(arguments),
         "socat" => socat(arguments)?,
         "openssl" => to_option(arguments, "-connect")?,
         "scp" | "rsync" | "rclone" | "gsutil" | "azcopy" | "s3cmd" => remote_copy(arguments)?,
+        "cp" | "mv" | "robocopy" | "xcopy" => copy_to_share(arguments)?,
         "aws" | "gcloud"
             if arguments.iter().any(|word| matches!(word.text.as_str(), "cp" | "mv" | "sync" | "rsync")) =>
         {
@@ -176,23 +178,6 @@ fn httpie(arguments: &[Value]) -> Request {
     request
 }
 
-/// PowerShell's options have one dash and any case, so the usual parser would take them for runs of letters.
-fn powershell(arguments: &[Value]) -> Request {
-    let mut request = Request::default();
-    let mut option = String::new();
-    for word in arguments {
-        match option.as_str() {
-            _ if word.text.starts_with('-') => {}
-            "-infile" => request.files.push(word.clone()),
-            "-body" => request.send(word),
-            "" | "-uri" | "-useb" | "-usebasicparsing" => request.go_to(word),
-            _ => {}
-        }
-        option = if word.text.starts_with('-') { word.text.to_ascii_lowercase() } else { String::new() };
-    }
-    request
-}
-
 fn first_operand(arguments: &[Value], valued: &str) -> Request {
     let mut request = Request::default();
     if let Some((host, rest)) = Options::leading(arguments, valued).1.split_first() {
@@ -240,6 +225,15 @@ fn remote_copy(arguments: &[Value]) -> Option<Request> {
     let mut request = Request::default();
     request.go_to(&operands[target]);
     request.files.extend(operands[..target].iter().filter(|word| !is_remote(word)).cloned());
+    Some(request)
+}
+
+/// A copy to a share of Windows on another machine, which is spelled `//host/share` by now.
+fn copy_to_share(arguments: &[Value]) -> Option<Request> {
+    let target = arguments.iter().rposition(|word| word.text.starts_with("//")).filter(|&target| target > 0)?;
+    let mut request = Request::default();
+    request.go_to(&arguments[target].with_text(&format!("smb:{}", arguments[target].text)));
+    request.files.extend(arguments[..target].iter().filter(|word| !word.text.starts_with('-')).cloned());
     Some(request)
 }
 

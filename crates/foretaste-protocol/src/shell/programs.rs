@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{
-    archives,
-    invocation::{Behaviour, Code, Invocation},
+    Dialect, archives,
+    invocation::{Behaviour, Code, Invocation, names_input, prints, runs_in_shell},
     options::Options,
     syntax::ansi_c,
-    value::Value,
+    value::{Value, joined},
+    windows,
 };
 use crate::{
     address,
@@ -56,6 +57,9 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         ("git", _) => git(call),
         ("find", _) => find(call),
         ("sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish", _) => shell(call),
+        (program, _) if Dialect::of_shell(program) == Dialect::PowerShell => windows::powershell(call),
+        ("Get-ChildItem", _) => windows::listing(call),
+        ("cmd", _) => windows::cmd(call),
         (_, "python" | "pypy") => interpreter(call, "-c", "-m -W -X"),
         ("deno", _) if call.arguments.first().is_some_and(|verb| verb.text == "run") => {
             interpreter(&Invocation { arguments: &call.arguments[1..], ..*call }, "--eval", "")
@@ -67,20 +71,6 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         (_, "php") => interpreter(call, "-r", "-d"),
         (program, _) => Behaviour { read_only: READ_ONLY_COMMANDS.contains(&program), ..Behaviour::default() },
     }
-}
-
-fn prints(text: Value) -> Behaviour {
-    Behaviour { prints: Some(text), read_only: true, ..Behaviour::default() }
-}
-
-/// `words` with a space between them.
-pub fn joined(words: &[Value]) -> Value {
-    let mut line = Value::default();
-    for (index, word) in words.iter().enumerate() {
-        line.append(&Value::known(if index == 0 { "" } else { " " }));
-        line.append(word);
-    }
-    line
 }
 
 fn echo(call: &Invocation<'_>) -> Behaviour {
@@ -235,7 +225,9 @@ fn copy(call: &Invocation<'_>, moves: bool) -> Behaviour {
 }
 
 fn change_operands(call: &Invocation<'_>, valued: &str, kind: WriteKind) -> Behaviour {
-    let files = Options::parse(call.arguments, valued).operands;
+    let mut files = Options::parse(call.arguments, valued).operands;
+    // An empty name is an error, and not the working directory.
+    files.retain(|file| !file.text.is_empty() || !file.is_known());
     Behaviour { writes: files.iter().map(|file| file.write(call.directory, kind)).collect(), ..Behaviour::default() }
 }
 
@@ -319,13 +311,13 @@ fn shell(call: &Invocation<'_>) -> Behaviour {
         return Behaviour { read_only: true, ..Behaviour::default() };
     }
     let code = match operands.split_first() {
-        Some((script, parameters)) if options.has("-c") => Code::Shell(script.clone(), parameters.to_vec()),
+        Some((script, parameters)) if options.has("-c") => {
+            Code::Shell(Dialect::Posix, script.clone(), parameters.to_vec())
+        }
         Some((file, _)) if !options.has("-s") && !names_input(file) => Code::File(file.clone()),
-        _ => Code::Shell(call.input.clone(), Vec::new()),
+        _ => Code::Shell(Dialect::Posix, call.input.clone(), Vec::new()),
     };
-    // The commands of a script that is at hand are listed, and each answers for itself.
-    let is_followed = matches!(&code, Code::Shell(script, _) if script.is_known());
-    Behaviour { runs: vec![code], read_only: is_followed, only_prints_files: is_followed, ..Behaviour::default() }
+    runs_in_shell(code)
 }
 
 fn interpreter(call: &Invocation<'_>, code_options: &str, other_valued: &str) -> Behaviour {
@@ -341,8 +333,4 @@ fn interpreter(call: &Invocation<'_>, code_options: &str, other_valued: &str) ->
         (None, _) => Code::Inline(call.input.clone(), operands.get(1..).unwrap_or_default().to_vec()),
     };
     Behaviour { runs: vec![code], ..Behaviour::default() }
-}
-
-fn names_input(file: &Value) -> bool {
-    matches!(file.text.as_str(), "-" | "/dev/stdin")
 }

@@ -11,7 +11,10 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 use crate::script::unescape;
 
 /// How deeply statements and words may nest. Real scripts stay under 20, and the analysis recurses this deep.
-const MAX_NESTING: usize = 48;
+pub const MAX_NESTING: usize = 48;
+
+/// Stands between the members of an array in the text of a value. No argument can hold it.
+pub const ARRAY_SEPARATOR: &str = "\0";
 
 /// Something that the shell runs.
 pub enum Statement {
@@ -67,6 +70,8 @@ pub enum Part {
     Substitution { body: Statement, is_file: bool, spelling: String },
     /// An expansion whose value is not worked out, and the statements inside it.
     Computed { inner: Statement, spelling: String },
+    /// A value of PowerShell's that may be an array. As a whole word, it is an argument for each member.
+    Array(Word),
 }
 
 pub struct Parsed {
@@ -455,7 +460,7 @@ fn last_command(statement: &mut Statement) -> &mut Statement {
 }
 
 /// An expansion as written. Nested ones would each copy all that they hold, so a long one is cut.
-fn spelling(text: &str) -> String {
+pub fn spelling(text: &str) -> String {
     let text = text.trim_start();
     text[..text.floor_char_boundary(200)].to_owned()
 }

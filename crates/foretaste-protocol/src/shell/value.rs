@@ -116,3 +116,13 @@ pub fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.dedup();
     items
 }
+
+/// `words` with a space between them.
+pub fn joined(words: &[Value]) -> Value {
+    let mut line = Value::default();
+    for (index, word) in words.iter().enumerate() {
+        line.append(&Value::known(if index == 0 { "" } else { " " }));
+        line.append(word);
+    }
+    line
+}

@@ -2,4 +2,5 @@
 
 mod call_filter;
 mod effects;
+mod powershell;
 mod request;

@@ -10,6 +10,7 @@ use crate::{
     environment::Environment,
     script::Script,
     shell::{
+        Dialect,
         invocation::Code,
         network::Request,
         value::{Value, distinct},
@@ -23,11 +24,11 @@ const MAX_GUESSED_BYTES: usize = 4 << 20;
 impl Analysis {
     pub(super) fn run_code(&mut self, code: Code, index: usize, input: &Value) -> Value {
         match code {
-            Code::Shell(script, parameters) => {
+            Code::Shell(dialect, script, parameters) => {
                 self.set_parameters(&parameters);
                 // A shell that reads its script from its input has used that input up.
                 let is_input = script.text == input.text;
-                return self.run_shell_code(&script, index, if is_input { &NO_INPUT } else { input });
+                return self.run_shell_code(dialect, &script, index, if is_input { &NO_INPUT } else { input });
             }
             Code::Words(words) => return self.run_command(&words, Vec::new(), &NO_INPUT),
             Code::File(file) => self.run_file(&file, index),
@@ -36,9 +37,9 @@ impl Analysis {
         Value::default()
     }
 
-    pub(super) fn run_shell_code(&mut self, script: &Value, index: usize, input: &Value) -> Value {
+    pub(super) fn run_shell_code(&mut self, dialect: Dialect, script: &Value, index: usize, input: &Value) -> Value {
         self.note_code_sources(script, index);
-        self.run_script(&script.text, input)
+        self.run_script(dialect, &script.text, input)
     }
 
     fn note_code_sources(&mut self, code: &Value, index: usize) {
@@ -80,7 +81,7 @@ impl Analysis {
         self.effects.commands[index].inline = Some(script.abilities());
         taken_in.files.extend(self.use_files(&script, arguments, index));
         for command in script.commands() {
-            taken_in.add_sources(&self.run_script(&command, &NO_INPUT));
+            taken_in.add_sources(&self.run_script(Dialect::Posix, &command, &NO_INPUT));
         }
         let Some(addresses) = script.addresses() else { return taken_in };
 

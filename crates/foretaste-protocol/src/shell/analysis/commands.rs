@@ -1,18 +1,22 @@
 //! Follows one command: a function, one of the shell's own, or a program.
 
-use std::mem;
+use std::{collections::HashSet, mem};
 
 use super::{Analysis, MAX_DEPTH, MAX_PATH_LENGTH};
 use crate::{
-    effects::Command,
+    effects::{Command, WHOLE_ENVIRONMENT},
     shell::{
+        Dialect,
         invocation::{Behaviour, Invocation},
         network, programs,
         syntax::Word,
-        value::{Value, distinct},
+        value::{Value, distinct, joined},
         wrappers,
     },
 };
+
+/// The options by which clients of all kinds take a key.
+const LOGIN_OPTIONS: &[&str] = &["--token", "--auth", "--auth-token", "--access-token", "--api-key", "--password"];
 
 impl Analysis {
     pub(super) fn simple_command(&mut self, assignments: &[(String, Word)], words: &[Word], input: &Value) -> Value {
@@ -101,6 +105,10 @@ impl Analysis {
         }
         let behaviour =
             programs::behaviour(&Invocation { program, arguments: &arguments, input, directory: &directory });
+        if !behaviour.read_only {
+            let keys = keys_to_sign_in(&arguments, input);
+            output.variables.retain(|name| !keys.contains(name));
+        }
         let outer_directory = mem::replace(&mut self.scope.directory, directory);
         if let Some(request) = network::request(program, &arguments, input) {
             self.send(request, index);
@@ -144,10 +152,12 @@ impl Analysis {
             ("mktemp", _) => output = Value::known(format!("/tmp/mktemp.{index}")),
             ("eval", _) => {
                 self.depth += 1;
-                output = self.run_shell_code(&programs::joined(arguments), index, input);
+                output = self.run_shell_code(Dialect::Posix, &joined(arguments), index, input);
                 self.depth -= 1;
             }
-            ("trap", Some(script)) => drop(self.in_subshell(|shell| shell.run_shell_code(script, index, input))),
+            ("trap", Some(script)) => {
+                drop(self.in_subshell(|shell| shell.run_shell_code(Dialect::Posix, script, index, input)))
+            }
             ("source" | ".", Some(file)) => {
                 self.run_file(file, index);
                 self.prints_more_than_files = true;
@@ -197,6 +207,22 @@ impl Analysis {
         }
         output
     }
+}
+
+/// The variables that a program gets only to sign in with, as in `deploy --token $KEY`. It does not print those.
+fn keys_to_sign_in(arguments: &[Value], input: &Value) -> HashSet<String> {
+    let is_login_option = |word: &Value| LOGIN_OPTIONS.contains(&word.text.split('=').next().unwrap_or_default());
+    let (mut keys, mut others) = (HashSet::new(), HashSet::<&String>::from_iter(&input.variables));
+    for (at, word) in arguments.iter().enumerate() {
+        let follows_option = at > 0 && LOGIN_OPTIONS.contains(&arguments[at - 1].text.as_str());
+        if follows_option || is_login_option(word) {
+            keys.extend(word.variables.iter().filter(|name| *name != WHOLE_ENVIRONMENT).cloned());
+        } else {
+            others.extend(&word.variables);
+        }
+    }
+    keys.retain(|key| !others.contains(key));
+    keys
 }
 
 /// The path that `argument` could be, or could hold as `--file=path` does.

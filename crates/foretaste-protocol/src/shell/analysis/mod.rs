@@ -22,6 +22,7 @@ use std::{
 };
 
 use super::{
+    Dialect, powershell,
     syntax::{self, Statement},
     value::Value,
 };
@@ -83,15 +84,19 @@ impl Analysis {
     }
 
     /// Adds the effects of `script`.
-    pub fn script(&mut self, script: &str, environment: &Environment) {
+    pub fn script(&mut self, dialect: Dialect, script: &str, environment: &Environment) {
+        let earlier_commands = self.effects.commands.len();
         self.enter(environment);
-        self.run_script(script, &Value::default());
+        self.run_script(dialect, script, &Value::default());
+        if dialect == Dialect::Either && powershell::shows_in(script, &self.effects.commands[earlier_commands..]) {
+            self.script(Dialect::PowerShell, script, environment);
+        }
     }
 
     /// Adds the effects of text that may or may not be a script, so that it is no fault if it does not parse.
-    pub fn possible_script(&mut self, text: &str, environment: &Environment) {
+    pub fn possible_script(&mut self, dialect: Dialect, text: &str, environment: &Environment) {
         let unparsed = self.effects.unparsed.len();
-        self.script(text, environment);
+        self.script(dialect, text, environment);
         self.effects.unparsed.truncate(unparsed);
     }
 
@@ -143,12 +148,15 @@ impl Analysis {
         if self.spend(value.size()) { value.clone() } else { Value::unknown("") }
     }
 
-    fn run_script(&mut self, script: &str, input: &Value) -> Value {
+    fn run_script(&mut self, dialect: Dialect, script: &str, input: &Value) -> Value {
         let outer_gave_up = mem::take(&mut self.gave_up);
         let mut output = Value::unknown("");
         // A tree takes some tens of bytes for each byte of its script.
         if self.spend(WORK_PER_SCRIPT + 32 * script.len()) {
-            let parsed = syntax::parse(script, self.deadline);
+            let parsed = match dialect {
+                Dialect::Posix | Dialect::Either => syntax::parse(script, self.deadline),
+                Dialect::PowerShell => powershell::parse(script),
+            };
             output = self.run(&parsed.script, input);
             self.effects.exceeds_limits |= self.gave_up || parsed.exceeds_limits;
             self.gave_up |= !parsed.is_complete;

@@ -2,18 +2,20 @@
 
 use super::{Analysis, MAX_WORK};
 use crate::shell::{
-    syntax::{Part, Word},
+    syntax::{ARRAY_SEPARATOR, Part, Word},
     value::Value,
 };
 
 impl Analysis {
-    /// Expands `word` into the arguments that it becomes. Only an unquoted variable or `{a,b}` makes several.
+    /// Expands `word` into the arguments that it becomes. Only an unquoted variable, `{a,b}` or an array makes several.
     pub(super) fn expand(&mut self, word: &Word) -> Vec<Value> {
         let value = self.expand_whole(word);
         let is_unquoted = |part: &Part| matches!(part, Part::Variable { quoted: false, .. });
         let has_braces = word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')));
         let texts: Vec<String> = if value.is_known() && word.iter().all(is_unquoted) {
             value.text.split_whitespace().map(str::to_owned).collect()
+        } else if matches!(word[..], [Part::Array(_)]) && value.text.contains(ARRAY_SEPARATOR) {
+            value.text.split(ARRAY_SEPARATOR).filter(|member| !member.is_empty()).map(str::to_owned).collect()
         } else if has_braces
             && let Some((before, rest)) = value.text.split_once('{')
             && let Some((choices, after)) = rest.split_once('}').filter(|(choices, _)| choices.contains(','))
@@ -35,6 +37,7 @@ impl Analysis {
         for (index, part) in word.iter().enumerate() {
             let value = match part {
                 Part::Quoted(text) => Value::known(text),
+                Part::Array(inner) => self.expand_whole(inner),
                 Part::Bare(text) => {
                     let after_tilde = text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
                     let mut text = text.as_str();

@@ -1,0 +1,280 @@
+//! Finds the assignments, pipelines, loops and functions among PowerShell's tokens. Every branch is taken.
+
+use std::{mem, rc::Rc};
+
+use super::{
+    MAX_NAMES, Translator,
+    cmdlets::{self, Translated},
+    tokens::{
+        BLOCK_KEYWORDS, Brackets, Group, Piece, SEARCH_OPERATORS, Token, groups_in, key_in, split_assignment,
+        split_statements,
+    },
+    tree::{assign, command, joined, members, output_of, print, text, variable},
+    variables::{PIPED, variable_name},
+};
+use crate::shell::syntax::{ARRAY_SEPARATOR, Part, Redirect, Statement, Word};
+
+/// The words before a pipeline whose value ends a function or a script.
+const ENDING_KEYWORDS: &[&str] = &["return", "throw", "exit", "break", "continue"];
+
+impl Translator {
+    pub(super) fn statements(&mut self, tokens: &[Token]) -> Statement {
+        Statement::Group(split_statements(tokens).map(|statement| self.statement(statement)).collect())
+    }
+
+    fn statement(&mut self, tokens: &[Token]) -> Statement {
+        // In `$a = $b = value`, both variables are among the targets.
+        let last_assignment = tokens.iter().rposition(|token| matches!(token, Token::Assign { .. }));
+        let Some(at) = last_assignment else { return self.pipeline(tokens) };
+        self.assignment(&tokens[..at], &tokens[at + 1..], matches!(tokens[at], Token::Assign { appends: true }))
+    }
+
+    /// Gives every variable among `targets` the value of `source`.
+    fn assignment(&mut self, targets: &[Token], source: &[Token], appends: bool) -> Statement {
+        let mut statements = Vec::new();
+        for group in groups_in(targets) {
+            statements.push(Statement::Expand(self.expression(&group.tokens)));
+        }
+        let mut places = Vec::new();
+        for pieces in targets.iter().map(Token::pieces) {
+            // A type may stand before the variable, and a key after it.
+            let Some(at) = pieces.iter().position(|piece| matches!(piece, Piece::Variable(_))) else { continue };
+            let Piece::Variable(name) = &pieces[at] else { continue };
+            places.push((variable_name(name), pieces.get(at + 1)));
+        }
+        let mut value = match (&places[..], table_in(source)) {
+            ([(name, None)], Some(table)) if !appends => self.named_table(name, table, &mut statements),
+            _ => self.value(source),
+        };
+        for (name, accessor) in places {
+            let mut own_value = mem::replace(&mut value, variable(&name));
+            if let Some(key) = accessor.and_then(key_in) {
+                own_value = self.set_key(&name, &key, own_value, &mut statements);
+            }
+            if accessor.is_some() || appends {
+                own_value = joined([variable(&name), own_value], "\n");
+            }
+            statements.push(assign(&name, own_value));
+        }
+        Statement::Group(statements)
+    }
+
+    /// Adds to `statements` an assignment for each key of `table`, and returns the value of the whole.
+    fn named_table(&mut self, name: &str, table: &Group, statements: &mut Vec<Statement>) -> Word {
+        let entries = self.entries(table);
+        self.tables.remove(name);
+        let lines: Vec<_> =
+            entries.into_iter().map(|(key, value)| self.set_key(name, &key, value, statements)).collect();
+        joined(lines, "\n")
+    }
+
+    /// Adds to `statements` an assignment to one `key` of the table called `name`, and returns that entry as a line.
+    fn set_key(&mut self, name: &str, key: &str, mut value: Word, statements: &mut Vec<Statement>) -> Word {
+        let keys = self.tables.entry(name.to_owned()).or_default();
+        let key = key.to_lowercase();
+        if !keys.contains(&key) && keys.len() <= MAX_NAMES {
+            keys.push(key.clone());
+        }
+        if keys.contains(&key) {
+            statements.push(assign(&format!("{name}.{key}"), value));
+            value = variable(&format!("{name}.{key}"));
+        }
+        joined([text(&key), value], ": ")
+    }
+
+    pub(super) fn pipeline(&mut self, tokens: &[Token]) -> Statement {
+        let tokens = &tokens[tokens.iter().take_while(|token| token.is_one_of(ENDING_KEYWORDS)).count()..];
+        if tokens.first().is_some_and(|first| first.is_one_of(BLOCK_KEYWORDS) || first.is_one_of(&["param"])) {
+            return self.keyword_statement(tokens);
+        }
+        let (mut statements, mut stages) = (Vec::new(), Vec::new());
+        for stage in tokens.split(|token| matches!(token, Token::Pipe)) {
+            let Translated { statement, uses_piped_value } = self.stage(stage, !stages.is_empty());
+            // Such a stage runs in the script's own scope, and may well set its variables.
+            if uses_piped_value {
+                let spelled = tokens.first().and_then(Token::bare).unwrap_or_default();
+                statements.push(assign(PIPED, output_of(piped(mem::take(&mut stages)), spelled)));
+            }
+            stages.push(statement);
+        }
+        statements.push(piped(stages));
+        if statements.len() == 1 { statements.remove(0) } else { Statement::Group(statements) }
+    }
+
+    fn keyword_statement(&mut self, tokens: &[Token]) -> Statement {
+        if tokens[0].is_one_of(&["function", "filter"]) {
+            return self.function(tokens);
+        }
+        let mut groups = groups_in(tokens).peekable();
+        let mut loop_over = None;
+        if let Some(head) = groups.next_if(|_| tokens[0].is_one_of(&["foreach"])) {
+            match &head.tokens[..] {
+                [first, word, list @ ..] if word.is_one_of(&["in"]) => {
+                    let name = if let [Piece::Variable(name)] = first.pieces() { name } else { "" };
+                    loop_over = Some((name.to_owned(), members(self.value(list))));
+                }
+                other => loop_over = Some((String::new(), self.value(other))),
+            }
+        }
+        let mut statements = Vec::new();
+        for group in groups {
+            if group.brackets == Brackets::Square {
+                statements.push(Statement::Expand(self.expression(&group.tokens)));
+            } else if tokens[0].is_one_of(&["param"]) {
+                let parameters = group.tokens.split(|token| matches!(token, Token::Comma));
+                statements.extend(parameters.map(|parameter| self.parameter(parameter)));
+            } else {
+                statements.push(self.statements(&group.tokens));
+            }
+        }
+        let body = Statement::Group(statements);
+        match loop_over {
+            Some((variable, list)) => Statement::For { variable, values: vec![list], body: Box::new(body) },
+            None => body,
+        }
+    }
+
+    /// One declared parameter, which gets its default unless a call has given it a value.
+    fn parameter(&mut self, tokens: &[Token]) -> Statement {
+        let Some((target, default, _)) = split_assignment(tokens) else { return Statement::Group(Vec::new()) };
+        let default = self.value(default);
+        let Some(name) = declared_names(target).pop() else { return Statement::Expand(default) };
+        let spelling = format!("${name}");
+        assign(&name, vec![Part::Variable { name: name.clone(), default: Some(default), quoted: true, spelling }])
+    }
+
+    fn function(&mut self, tokens: &[Token]) -> Statement {
+        let name = tokens.get(1).and_then(Token::bare).unwrap_or_default().to_lowercase();
+        let mut parameters = Vec::new();
+        let mut body = Vec::new();
+        for group in groups_in(tokens) {
+            if group.brackets == Brackets::Block {
+                let declaration = group.tokens.iter().position(|token| token.is_one_of(&["param"]));
+                let list = declaration.and_then(|at| groups_in(&group.tokens[at..]).next());
+                parameters.extend(list.map(|list| declared_names(&list.tokens)).unwrap_or_default());
+                body.push(self.statements(&group.tokens));
+            } else {
+                parameters.extend(declared_names(&group.tokens));
+                body.extend(group.tokens.split(|token| matches!(token, Token::Comma)).map(|one| self.parameter(one)));
+            }
+        }
+        self.has_too_many_names |= parameters.len() > MAX_NAMES;
+        parameters.truncate(MAX_NAMES);
+        self.functions.insert(name.clone(), parameters);
+        Statement::Function { name, body: Rc::new(Statement::Group(body)) }
+    }
+
+    /// One stage of a pipeline, with its redirects.
+    fn stage(&mut self, tokens: &[Token], has_input: bool) -> Translated {
+        let mut redirects = Vec::new();
+        let mut others = Vec::new();
+        let mut remaining = tokens.iter();
+        while let Some(token) = remaining.next() {
+            if let Token::Redirect { append, is_stdout } = *token {
+                let target = remaining.next().map_or(&[][..], Token::pieces);
+                if !matches!(target, [Piece::Variable(name)] if name == "null") {
+                    redirects.push(Redirect::Output { file: self.word(target), append, is_stdout });
+                }
+            } else {
+                others.push(token);
+            }
+        }
+        let mut translated = match others.split_first() {
+            None => Statement::Group(Vec::new()).into(),
+            Some((Token::Call, rest)) => self.invocation(rest, has_input),
+            Some((first, _)) if first.starts_command() => self.invocation(&others, has_input),
+            Some(_) => self.printed(&others).into(),
+        };
+        if !redirects.is_empty() {
+            translated.statement = Statement::Redirected { body: Box::new(translated.statement), redirects };
+        }
+        translated
+    }
+
+    /// A stage that is a value, and so prints it.
+    fn printed(&mut self, tokens: &[&Token]) -> Statement {
+        match tokens.iter().position(|token| token.is_one_of(SEARCH_OPERATORS)) {
+            Some(at) => {
+                let searched = assign("matches", self.operands(&tokens[..at]));
+                let search = command("grep", [self.operands(&tokens[at + 1..])]);
+                Statement::Group(vec![searched, Statement::Pipeline(vec![print(variable("matches")), search])])
+            }
+            None => print(self.operands(tokens)),
+        }
+    }
+
+    /// A command, whose name is the first of `tokens`.
+    fn invocation(&mut self, tokens: &[&Token], has_input: bool) -> Translated {
+        let Some((first, rest)) = tokens.split_first() else { return Statement::Group(Vec::new()).into() };
+        let name = match first.pieces() {
+            [Piece::Bare(name) | Piece::Quoted(name)] if !name.contains(['/', '\\']) => name.to_lowercase(),
+            [Piece::Group(block)] if block.brackets == Brackets::Block => {
+                let arguments = Statement::Expand(self.operands(rest));
+                return Statement::Group(vec![arguments, self.statements(&block.tokens)]).into();
+            }
+            pieces => {
+                let program = self.word(pieces);
+                return command("", [program].into_iter().chain(self.arguments(rest).into_words())).into();
+            }
+        };
+        if let Some(parameters) = self.functions.get(&name).cloned() {
+            let mut bound = self.arguments(rest).bind(&parameters.join(" "));
+            let mut statements = Vec::new();
+            for parameter in &parameters {
+                let values = bound.take(parameter);
+                statements.extend((!values.is_empty()).then(|| assign(parameter, joined(values, ARRAY_SEPARATOR))));
+            }
+            statements.push(command(&name, bound.into_rest()));
+            return Statement::Group(statements).into();
+        }
+        if cmdlets::runs_block_on_each(&name) && groups_in_any(rest).any(|group| group.brackets == Brackets::Block) {
+            return self.block_on_each(&name, rest, has_input);
+        }
+        cmdlets::translate(&name, self.arguments(rest), has_input)
+    }
+
+    /// `ForEach-Object` or `Where-Object`, with the blocks among its `arguments`.
+    fn block_on_each(&mut self, name: &str, arguments: &[&Token], has_input: bool) -> Translated {
+        let mut statements: Vec<_> = groups_in_any(arguments).map(|block| self.statements(&block.tokens)).collect();
+        // A test that is a search prints what it finds. After any other, all that came in may go on.
+        let mut tests = groups_in_any(arguments).flat_map(|block| &block.tokens);
+        if cmdlets::only_filters(name) && !tests.any(|token| token.is_one_of(SEARCH_OPERATORS)) {
+            let test = Statement::Expand(output_of(Statement::Group(mem::take(&mut statements)), name));
+            statements = vec![test, print(variable(PIPED))];
+        }
+        Translated { statement: Statement::Group(statements), uses_piped_value: has_input }
+    }
+}
+
+fn groups_in_any<'a>(tokens: &'a [&'a Token]) -> impl Iterator<Item = &'a Group> {
+    tokens.iter().flat_map(|token| groups_in(std::slice::from_ref(*token)))
+}
+
+fn piped(mut stages: Vec<Statement>) -> Statement {
+    if stages.len() == 1 { stages.remove(0) } else { Statement::Pipeline(stages) }
+}
+
+/// The table that `tokens` are, perhaps after a type such as `[ordered]`.
+fn table_in(tokens: &[Token]) -> Option<&Group> {
+    let [word] = tokens else { return None };
+    match word.pieces() {
+        [Piece::Group(table)] => Some(table),
+        [Piece::Group(kind), Piece::Group(table)] if kind.brackets == Brackets::Square && kind.tokens.len() == 1 => {
+            kind.tokens[0].bare().and(Some(table))
+        }
+        _ => None,
+    }
+    .filter(|table| table.brackets == Brackets::Table)
+}
+
+/// The first variable of each parameter in a list of them.
+fn declared_names(tokens: &[Token]) -> Vec<String> {
+    let mut names = Vec::new();
+    for parameter in tokens.split(|token| matches!(token, Token::Comma)) {
+        names.extend(parameter.iter().flat_map(Token::pieces).find_map(|piece| match piece {
+            Piece::Variable(name) => Some(name.clone()),
+            _ => None,
+        }));
+    }
+    names
+}
