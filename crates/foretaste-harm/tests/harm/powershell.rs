@@ -151,6 +151,17 @@ fn neither_padding_nor_nesting_hides_a_leak() {
 }
 
 #[test]
+fn names_that_would_be_copied_without_end_are_past_a_limit() {
+    let long = "k".repeat(50_000);
+    for (declaration, usage) in
+        [(format!("$t = @{{ {long} = 1 }}"), "x @t"), (format!("function f(${long}) {{ }}"), "f")]
+    {
+        assert_eq!(kinds(&run(&format!("{declaration}; {usage}"))), [], "{usage}");
+        assert_eq!(kinds(&run(&format!("{declaration}{}", format!("; {usage}").repeat(50_000)))), [Unchecked]);
+    }
+}
+
+#[test]
 fn scraps_of_scripts_never_panic_and_hide_no_earlier_leak() {
     let scraps = "irm gc % ? function foreach param if in iex $a $env:B @a @( @{ @' @\" '@ \"@ $( ${ ( ) { } [ ] ' \" ` | > 2> \
         & . , ; = += + - -match -Body: :: .Split é \n <# #> # env: ~ \\";

@@ -151,8 +151,9 @@ impl Analysis {
     fn run_script(&mut self, dialect: Dialect, script: &str, input: &Value) -> Value {
         let outer_gave_up = mem::take(&mut self.gave_up);
         let mut output = Value::unknown("");
-        // A tree takes some tens of bytes for each byte of its script.
-        if self.spend(WORK_PER_SCRIPT + 32 * script.len()) {
+        // A tree takes some tens of bytes for each byte of its script, and PowerShell's tokens take more.
+        let work_per_byte = if dialect == Dialect::PowerShell { 128 } else { 32 };
+        if self.spend(WORK_PER_SCRIPT + work_per_byte * script.len()) {
             let parsed = match dialect {
                 Dialect::Posix | Dialect::Either => syntax::parse(script, self.deadline),
                 Dialect::PowerShell => powershell::parse(script),

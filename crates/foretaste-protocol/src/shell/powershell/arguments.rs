@@ -1,7 +1,7 @@
 //! Gives the arguments of a PowerShell command to its parameters, by name or by position.
 
 use super::{
-    MAX_NAMES, Translator,
+    MAX_COPIED_BYTES, Translator,
     tokens::{Piece, Token},
     tree::{members, text, variable},
 };
@@ -50,14 +50,7 @@ impl Translator {
             match token.pieces() {
                 [] => {}
                 [Piece::Bare(name)] if name.starts_with('-') => arguments.push(Argument::Name(name.clone())),
-                [Piece::Splat(table)] if self.tables.contains_key(table) => {
-                    let keys = &self.tables[table];
-                    self.has_too_many_names |= keys.len() > MAX_NAMES;
-                    for key in keys {
-                        arguments.push(Argument::Name(format!("-{key}:")));
-                        arguments.push(Argument::Values(vec![variable(&format!("{table}.{key}"))]));
-                    }
-                }
+                [Piece::Splat(table)] if self.tables.contains_key(table) => arguments.extend(self.splatted(table)),
                 pieces => match arguments.last_mut() {
                     Some(Argument::Values(values)) if follows_comma => values.push(self.word(pieces)),
                     _ => arguments.push(Argument::Values(vec![self.word(pieces)])),
@@ -66,6 +59,20 @@ impl Translator {
             follows_comma = matches!(token, Token::Comma);
         }
         Arguments(arguments)
+    }
+
+    /// The arguments that the variable called `table` holds: a name and a value for each key.
+    fn splatted(&mut self, table: &str) -> Vec<Argument> {
+        let mut arguments = Vec::new();
+        for key in &self.tables[table] {
+            self.copied_bytes += table.len() + key.len();
+            if self.copied_bytes > MAX_COPIED_BYTES {
+                break;
+            }
+            arguments.push(Argument::Name(format!("-{key}:")));
+            arguments.push(Argument::Values(vec![variable(&format!("{table}.{key}"))]));
+        }
+        arguments
     }
 }
 

@@ -164,7 +164,8 @@ fn list(call: &mut Call) -> Statement {
 fn filter(call: &mut Call) -> Option<String> {
     let mut patterns = call.bound.take("filter");
     patterns.extend(call.bound.take("include"));
-    patterns.first().and_then(spelled_text)
+    // It is copied for each folder.
+    patterns.first().and_then(spelled_text).filter(|pattern| pattern.len() < 100)
 }
 
 /// The files in each of the `folders` that fit `filter`, or without one, the folders themselves.

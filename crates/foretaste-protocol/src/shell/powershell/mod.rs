@@ -21,7 +21,7 @@ mod tree;
 mod values;
 mod variables;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::syntax::Parsed;
 use crate::effects::Command;
@@ -30,21 +30,29 @@ use crate::effects::Command;
 #[derive(Default)]
 struct Translator {
     /// The keys of each variable that holds a table. The value at a key is the variable `table.key`.
-    tables: HashMap<String, Vec<String>>,
-    /// The parameters of each function.
-    functions: HashMap<String, Vec<String>>,
-    /// Whether a table or a function had more names than are followed.
-    has_too_many_names: bool,
+    tables: HashMap<String, BTreeSet<String>>,
+    /// The parameters of each function, with a space between them.
+    functions: HashMap<String, String>,
+    /// How many bytes of those names have been copied. Each use of a table or a function copies them again.
+    copied_bytes: usize,
 }
 
-/// How many keys of a table are kept apart, and how many parameters a function may have. Each use of either copies them.
-const MAX_NAMES: usize = 64;
+/// How many bytes of names may be copied for one script. Long real scripts need a few thousand.
+const MAX_COPIED_BYTES: usize = 1 << 20;
+
+impl Translator {
+    /// Counts `bytes` of names, and says whether they may be copied.
+    fn may_copy(&mut self, bytes: usize) -> bool {
+        self.copied_bytes = self.copied_bytes.saturating_add(bytes);
+        self.copied_bytes <= MAX_COPIED_BYTES
+    }
+}
 
 pub fn parse(source: &str) -> Parsed {
     let script = reader::read(source);
     let mut translator = Translator::default();
     let statements = translator.statements(&script.tokens);
-    let exceeds_limits = script.is_too_deep || translator.has_too_many_names;
+    let exceeds_limits = script.is_too_deep || translator.copied_bytes > MAX_COPIED_BYTES;
     Parsed { script: statements, is_complete: script.is_complete && !exceeds_limits, exceeds_limits }
 }
 

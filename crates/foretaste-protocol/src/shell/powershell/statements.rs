@@ -3,7 +3,7 @@
 use std::{mem, rc::Rc};
 
 use super::{
-    MAX_NAMES, Translator,
+    Translator,
     cmdlets::{self, Translated},
     tokens::{
         BLOCK_KEYWORDS, Brackets, Group, Piece, SEARCH_OPERATORS, Token, groups_in, key_in, split_assignment,
@@ -70,12 +70,9 @@ impl Translator {
 
     /// Adds to `statements` an assignment to one `key` of the table called `name`, and returns that entry as a line.
     fn set_key(&mut self, name: &str, key: &str, mut value: Word, statements: &mut Vec<Statement>) -> Word {
-        let keys = self.tables.entry(name.to_owned()).or_default();
         let key = key.to_lowercase();
-        if !keys.contains(&key) && keys.len() <= MAX_NAMES {
-            keys.push(key.clone());
-        }
-        if keys.contains(&key) {
+        if self.may_copy(name.len()) {
+            self.tables.entry(name.to_owned()).or_default().insert(key.clone());
             statements.push(assign(&format!("{name}.{key}"), value));
             value = variable(&format!("{name}.{key}"));
         }
@@ -158,9 +155,7 @@ impl Translator {
                 body.extend(group.tokens.split(|token| matches!(token, Token::Comma)).map(|one| self.parameter(one)));
             }
         }
-        self.has_too_many_names |= parameters.len() > MAX_NAMES;
-        parameters.truncate(MAX_NAMES);
-        self.functions.insert(name.clone(), parameters);
+        self.functions.insert(name.clone(), parameters.join(" "));
         Statement::Function { name, body: Rc::new(Statement::Group(body)) }
     }
 
@@ -217,10 +212,13 @@ impl Translator {
                 return command("", [program].into_iter().chain(self.arguments(rest).into_words())).into();
             }
         };
-        if let Some(parameters) = self.functions.get(&name).cloned() {
-            let mut bound = self.arguments(rest).bind(&parameters.join(" "));
+        if let Some(bytes) = self.functions.get(&name).map(String::len)
+            && self.may_copy(bytes.saturating_mul(tokens.len()))
+        {
+            let parameters = self.functions[&name].clone();
+            let mut bound = self.arguments(rest).bind(&parameters);
             let mut statements = Vec::new();
-            for parameter in &parameters {
+            for parameter in parameters.split_whitespace() {
                 let values = bound.take(parameter);
                 statements.extend((!values.is_empty()).then(|| assign(parameter, joined(values, ARRAY_SEPARATOR))));
             }

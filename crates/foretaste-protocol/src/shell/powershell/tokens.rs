@@ -81,7 +81,10 @@ impl Token {
     /// Whether a statement that starts with this token runs a command. Any other computes a value.
     pub fn starts_command(&self) -> bool {
         match self.pieces().first() {
-            Some(Piece::Bare(text)) => !text.starts_with(['-', '+', '!']) && text.parse::<f64>().is_err(),
+            Some(Piece::Bare(text)) => {
+                let is_number = text.len() < 20 && text.parse::<f64>().is_ok();
+                !is_number && !text.starts_with(['-', '+', '!'])
+            }
             _ => matches!(self, Self::Call),
         }
     }

@@ -1,6 +1,6 @@
 //! Short ways to build the statements and words that PowerShell is translated into.
 
-use crate::shell::syntax::{Part, Statement, Word};
+use crate::shell::syntax::{Part, Statement, Word, spelling};
 
 pub fn text(text: &str) -> Word {
     vec![Part::Quoted(text.to_owned())]
@@ -39,7 +39,7 @@ pub fn sources_of(word: Word) -> Word {
 
 /// What `body` prints. `spelled` is how the script wrote it.
 pub fn output_of(body: Statement, spelled: &str) -> Word {
-    vec![Part::Substitution { body, is_file: false, spelling: format!("$({spelled})") }]
+    vec![Part::Substitution { body, is_file: false, spelling: format!("$({})", spelling(spelled)) }]
 }
 
 /// The command that starts with the words of `start`, and goes on with these `arguments`.
