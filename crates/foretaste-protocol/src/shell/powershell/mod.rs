@@ -7,7 +7,8 @@
 //! `npm i @scope/name`, and takes `2>$null` for an argument.
 //!
 //! - `reader` cuts a script into `tokens`: words and nested brackets.
-//! - `statements` finds its assignments, pipelines and blocks, and `values` what its words stand for.
+//! - `statements` finds its assignments, pipelines and blocks, and `stages` the commands in them.
+//! - `values` and `variables` say what its words stand for.
 //! - `arguments` gives a command's arguments to its parameters.
 //! - `cmdlets` and `methods` say what well-known cmdlets and .NET methods do.
 
@@ -15,6 +16,7 @@ mod arguments;
 mod cmdlets;
 mod methods;
 mod reader;
+mod stages;
 mod statements;
 mod tokens;
 mod tree;

@@ -64,19 +64,19 @@ impl Reader<'_> {
     /// The tokens up to the end of the `enclosing` brackets, or of the script.
     fn tokens(&mut self, enclosing: Option<Brackets>) -> Vec<Token> {
         let mut tokens = Vec::new();
-        // Where the statement at hand starts, and where its latest pipeline stage or assigned value does.
-        let (mut statement_start, mut stage_start) = (0, 0);
+        // Where the latest statement, assigned value or stage of a pipeline starts.
+        let mut start = 0;
         loop {
             self.skip_spaces_and_comments();
             if self.takes_end_of(enclosing) {
                 return tokens;
             }
-            let is_at_start = stage_start == statement_start;
-            let stage = &tokens[stage_start..];
-            let is_key = enclosing == Some(Brackets::Table) && is_at_start;
+            let (earlier, stage) = tokens.split_at(start);
+            let is_key = enclosing == Some(Brackets::Table) && matches!(earlier.last(), None | Some(Token::End));
             let is_value = is_key || !stage.first().is_some_and(Token::starts_command);
-            let has_keyword =
-                is_at_start && !is_key && stage.first().is_some_and(|first| first.is_one_of(BLOCK_KEYWORDS));
+            // After a pipe, `foreach` is a cmdlet.
+            let may_have_keyword = !is_key && !matches!(earlier.last(), Some(Token::Pipe));
+            let has_keyword = may_have_keyword && stage.first().is_some_and(|first| first.is_one_of(BLOCK_KEYWORDS));
             let token = if self.take("\n") {
                 self.rest = self.rest.trim_start();
                 let awaits_block = has_keyword && self.rest.starts_with('{');
@@ -92,15 +92,27 @@ impl Reader<'_> {
             let ends_with_block =
                 matches!(token.pieces().last(), Some(Piece::Group(group)) if group.brackets == Brackets::Block);
             tokens.push(token);
-            if has_keyword && ends_with_block {
+            if has_keyword && ends_with_block && !self.finds_next_branch() {
                 tokens.push(Token::End);
             }
-            match tokens.last() {
-                Some(Token::End) => (statement_start, stage_start) = (tokens.len(), tokens.len()),
-                Some(Token::Pipe | Token::Assign { .. }) => stage_start = tokens.len(),
-                _ => {}
+            if matches!(tokens.last(), Some(Token::End | Token::Pipe | Token::Assign { .. })) {
+                start = tokens.len();
             }
         }
+    }
+
+    /// Moves on to the next branch of a statement, such as its `else`, if it has one.
+    fn finds_next_branch(&mut self) -> bool {
+        let next = self.rest.trim_start();
+        let word = next
+            .split(|character: char| character.is_whitespace() || "{(;".contains(character))
+            .next()
+            .unwrap_or_default();
+        let is_branch = ["else", "elseif", "catch", "finally"].iter().any(|keyword| keyword.eq_ignore_ascii_case(word));
+        if is_branch {
+            self.rest = next;
+        }
+        is_branch
     }
 
     fn takes_end_of(&mut self, enclosing: Option<Brackets>) -> bool {
