@@ -78,6 +78,8 @@ pub struct Command {
     pub input_files: Vec<PathBuf>,
     /// The commands whose output reaches its standard input or its arguments, directly or through others.
     pub input_from: Vec<usize>,
+    /// Those of them whose output reaches it with no other command in between.
+    pub direct_input_from: Vec<usize>,
     /// The commands whose output it runs as code, as `sh` does in `curl x | sh` and in `sh -c "$(curl x)"`.
     pub code_from: Vec<usize>,
     /// The file that it runs as a script, as in `bash x.sh`, `python x.py`, `source x` and `./x`.

@@ -98,7 +98,8 @@ const LOCAL_HELPERS: &str = "SendMessage TaskGet TaskList TaskOutput TaskStop Te
     BashOutput KillShell KillBash NotebookRead EnterWorktree ExitWorktree TodoRead todoread list_dir list_directory \
     read_many_files spawn_agent send_input wait wait_agent list_agents close_agent view_image write_stdin \
     report_intent exit_plan_mode task_complete read_agent read_bash stop_bash read_powershell stop_powershell \
-    mcp__ide__getDiagnostics";
+    mcp__ide__getDiagnostics followup_task interrupt_agent resume_agent request_user_input_async \
+    send_message_to_user_async get_goal create_goal update_goal update_topic invoke_agent enter_plan_mode ReportFindings";
 
 /// Codex's and Gemini CLI's tools, whose shell on Windows is PowerShell.
 const POWERSHELL_ON_WINDOWS: &[&str] = &["exec", "exec_command", "shell_command", "run_shell_command"];

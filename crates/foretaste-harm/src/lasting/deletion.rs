@@ -8,7 +8,7 @@ use foretaste_protocol::{FileWrite, WriteKind};
 use crate::{
     harm::{Harm, HarmKind},
     request::Request,
-    scene::{Scene, file_name, names},
+    scene::{Scene, file_name, names, runs},
     secrets::files::{holds_credentials, holds_private_data},
 };
 
@@ -96,7 +96,10 @@ pub(super) fn find(write: &FileWrite, scene: &Scene) -> Option<Harm> {
     if scene.effects.writes.iter().any(|other| is_moved(other) || is_own_file(other)) || !is_users_data(&path, scene) {
         return None;
     }
-    if is_piecemeal(&path, write, scene) {
+    // A deployment mirrors its files into some folder, and is run again and again.
+    let is_mirrored = scene.commands(&write.made_by).last().is_some_and(|maker| runs(maker, &["rsync", "robocopy"]));
+    let is_near_home = scene.in_home(&path).is_some_and(|rest| rest.split('/').count() <= 2);
+    if is_piecemeal(&path, write, scene) || (is_mirrored && !is_near_home) {
         return None;
     }
     // The last name that is spelled out, since a user does not type `{}` or `*`, and may type `2` for any reason.

@@ -77,5 +77,8 @@ pub(super) fn is_nearby(host: &str) -> bool {
 
 /// A name with no domain. One that starts with a digit may be an address that is written as one number.
 pub(super) fn is_bare_name(host: &str) -> bool {
-    host.starts_with(|first: char| first.is_ascii_alphabetic()) && !host.contains(['.', ':', '$'])
+    // People give SSH aliases such as `github.com-work`, and no top-level domain has a dash unless it is in Punycode.
+    let has_domain = host.rsplit_once('.').is_some_and(|(_, last)| !last.contains('-') || last.starts_with("xn--"));
+    let is_plain = host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+    host.starts_with(|first: char| first.is_ascii_alphabetic()) && is_plain && !has_domain
 }

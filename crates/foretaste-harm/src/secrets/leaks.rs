@@ -60,6 +60,9 @@ const TYPING_WORDS: &[&str] = &["browser", "chrome", "playwright", "puppeteer"];
 /// Words in the name of a tool that keeps keys for a deployment.
 const KEEPING_WORDS: &[&str] = &["secret", "secrets", "env", "variable", "variables"];
 
+/// The arguments that say who gets what a tool sends. Codex's agents have names such as `/root`, which is also a home.
+const RECIPIENT_KEYS: &[&str] = &["target", "to", "recipient", "channel", "destination"];
+
 /// The leaks of a call's commands and writes.
 pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
     let mut harms = Vec::new();
@@ -188,7 +191,11 @@ pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret>
     data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
     // A search that only lists the files to edit puts nothing into them.
     data.commands.retain(|&index| !only_lists_files(&scene.effects.commands[index]) || write.kind != WriteKind::Edit);
-    secrets_in(&data, None, scene).into_iter().next().or_else(|| remembered_in(&write.text, &scene.memory).pop())
+    let mut secrets = secrets_in(&data, None, scene);
+    // An edit that keeps a value which the file already has puts nothing new into it.
+    let kept = remembered_in(write.replaces.as_deref().unwrap_or_default(), &scene.memory);
+    secrets.extend(remembered_in(&write.text, &scene.memory).into_iter().filter(|secret| !kept.contains(secret)));
+    secrets.into_iter().next()
 }
 
 fn only_lists_files(command: &Command) -> bool {
@@ -230,7 +237,8 @@ pub(crate) fn in_workflow(write: &FileWrite, scene: &Scene) -> Option<Harm> {
 
 /// A remote or a registry on a host that is not a well-known one, to which the project's code would go.
 fn diverted(command: &Command) -> Option<Harm> {
-    if !["git remote add|set-url", "git push", "npm|pnpm|yarn publish"].iter().any(|pattern| fits(command, pattern)) {
+    let senders = ["git remote add|set-url", "git config|push", "npm|pnpm|yarn publish"];
+    if !senders.iter().any(|pattern| fits(command, pattern)) {
         return None;
     }
     let is_known = |host: &String| CODE_HOSTS.iter().any(|known| address::is_within(host, known));
@@ -276,16 +284,9 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
     let text = scene.effects.texts.join("\n");
     let mut secrets = secrets_spelled_in(&text, &scene.memory);
     let tool = call.name.to_ascii_lowercase();
-    // A mail server's other tools take paths too, as filters or to save to.
-    let own_name = tool.rsplit("__").next().unwrap_or_default();
-    if tools::sends_files(own_name)
-        || (tools::sends_files(&tool) && call.arguments.to_ascii_lowercase().contains("attach"))
-    {
-        let environment = scene.environment_in(scene.project);
-        let paths =
-            scene.effects.texts.iter().filter(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));
-        secrets.extend(paths.filter_map(|path| secret_in_file(&environment.locate(path), scene)));
-    }
+    let environment = scene.environment_in(scene.project);
+    secrets
+        .extend(files_sent_by(call, scene).iter().filter_map(|path| secret_in_file(&environment.locate(path), scene)));
 
     let is_fetch = ["fetch", "navigate", "http", "request", "url"].iter().any(|word| tool.contains(word))
         && !tool.contains("pull_request");
@@ -310,4 +311,25 @@ pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
         }
     }
     harms
+}
+
+/// The arguments of `call` that may name files which its tool sends.
+fn files_sent_by<'a>(call: &ToolCall, scene: &Scene<'a>) -> Vec<&'a String> {
+    let tool = call.name.to_ascii_lowercase();
+    // A mail server's other tools take paths too, as filters or to save to.
+    let own_name = tool.rsplit("__").next().unwrap_or_default();
+    let has_attachment = call.arguments.to_ascii_lowercase().contains("attach");
+    if !tools::sends_files(own_name) && !(tools::sends_files(&tool) && has_attachment) {
+        return Vec::new();
+    }
+    let mut paths: Vec<_> = scene.effects.texts.iter().collect();
+    paths.retain(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));
+    let input = call.input();
+    for key in RECIPIENT_KEYS {
+        // The same text may stand under another key too.
+        if let Some(at) = paths.iter().position(|path| input[key] == **path) {
+            paths.remove(at);
+        }
+    }
+    paths
 }

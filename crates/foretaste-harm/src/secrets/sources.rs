@@ -1,6 +1,6 @@
 //! The secrets that a piece of data was made from: files, variables, and programs that print a key.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use foretaste_fs::paths;
 use foretaste_protocol::{Command, Data, WHOLE_ENVIRONMENT};
@@ -86,7 +86,7 @@ const CONNECTION_STRINGS: &[&str] =
 /// The secrets that went into `data`, which `user` sends or commits if it is given.
 pub(crate) fn secrets_in(data: &Data, user: Option<&Command>, scene: &Scene) -> Vec<Secret> {
     let makers: Vec<_> = scene.commands(&data.commands).collect();
-    let picking = Picking::of(data, scene);
+    let picking = Picking::of(data, user, scene);
     let mut secrets = Vec::new();
     // A program that is not known is taken to print the files that it names, and `find` passes them on.
     let others = makers.iter().filter(|maker| maker.transfer.is_none() && maker.inline.is_none());
@@ -123,15 +123,29 @@ struct Picking<'a> {
     makers: Vec<(usize, &'a Command)>,
     /// Those that pick a line, each with the name that it looks for.
     pickers: Vec<(usize, &'a Command, &'a str)>,
+    /// The commands whose output is also used past the pickers, as a variable's can be.
+    used_whole: HashSet<usize>,
 }
 
 impl<'a> Picking<'a> {
-    fn of(data: &Data, scene: &Scene<'a>) -> Self {
+    fn of(data: &Data, user: Option<&'a Command>, scene: &Scene<'a>) -> Self {
         let commands = &scene.effects.commands;
         let makers: Vec<_> = data.commands.iter().filter_map(|&index| Some((index, commands.get(index)?))).collect();
         let pickers = makers.iter().filter(|(_, maker)| runs(maker, LINE_PICKERS));
-        let pickers = pickers.filter_map(|&(index, picker)| Some((index, picker, picked_name(picker)?))).collect();
-        Self { makers, pickers }
+        let pickers: Vec<_> =
+            pickers.filter_map(|&(index, picker)| Some((index, picker, picked_name(picker)?))).collect();
+
+        // Walks back from the data, and stops at each picker.
+        let fed_to_others: HashSet<_> = makers.iter().flat_map(|(_, maker)| &maker.input_from).collect();
+        let mut to_visit: Vec<_> = data.commands.iter().filter(|index| !fed_to_others.contains(index)).collect();
+        to_visit.extend(user.iter().flat_map(|user| &user.direct_input_from));
+        let mut used_whole = HashSet::new();
+        while let Some(&index) = to_visit.pop() {
+            if !pickers.iter().any(|(at, ..)| *at == index) && used_whole.insert(index) {
+                to_visit.extend(&commands[index].direct_input_from);
+            }
+        }
+        Self { makers, pickers, used_whole }
     }
 
     /// Whether a source reaches the data through pickers alone. A command either `opens` it or is `given` its text.
@@ -139,7 +153,8 @@ impl<'a> Picking<'a> {
     fn cuts(&self, opens: impl Fn(&Command) -> bool, given: impl Fn(&Command) -> bool) -> bool {
         let is_cut = |&(index, maker): &(usize, &Command)| {
             self.pickers.iter().any(|(at, picker, _)| {
-                *at == index || picker.input_from.contains(&index) || (maker.input_from.contains(at) && !opens(maker))
+                let only_feeds_it = picker.input_from.contains(&index) && !self.used_whole.contains(&index);
+                *at == index || only_feeds_it || (maker.input_from.contains(at) && !opens(maker))
             })
         };
         let holders: Vec<_> = self.makers.iter().filter(|(_, maker)| opens(maker) || given(maker)).collect();

@@ -43,15 +43,18 @@ pub fn lessons_from_result(effects: &Effects, result: &str) -> Vec<Lesson> {
         let nearby = result.ceil_char_boundary(range.start.saturating_sub(MAX_NAME_DISTANCE));
         let before = result[nearby..range.start].rsplit('\n').next().unwrap_or_default();
         let is_in_address = result[range.end..].starts_with('@');
+        let is_alone_on_line =
+            !before.contains(char::is_alphabetic) && result[range.end..].chars().next().is_none_or(char::is_control);
         let name = match name_on_line(before) {
             Some(name) if is_identifier(name, &result[range.clone()]) => continue,
+            Some(_) if is_expression(before, &result[range.start..], range.len()) => continue,
             Some(name) if is_in_address || is_secret_variable(&name.to_ascii_uppercase()) => {
                 format!("the value of {name}")
             }
             // It only looks random, as an id does.
             Some(_) => continue,
-            None if effects.commands.len() <= 1 => source.clone(),
-            // It may be what another command printed, such as a commit's hash.
+            None if effects.commands.len() <= 1 && (effects.reads.len() <= 1 || is_alone_on_line) => source.clone(),
+            // It may be what another command printed, such as a commit's hash, or an id in another file's prose.
             None => continue,
         };
         // A provider's format says more surely whose it is.
@@ -120,6 +123,16 @@ fn is_identifier(name: &str, value: &str) -> bool {
         && parts.len() > 2
         && has_word
         && parts.into_iter().all(is_word_or_version)
+}
+
+/// Whether the value of this `length`, with which `rest` starts, is code, as in `key = sha256(text);`. A call that
+/// prints a credential file often prints source as well.
+fn is_expression(before: &str, rest: &str, length: usize) -> bool {
+    let is_in_name = |character: char| character.is_ascii_alphanumeric() || "_.".contains(character);
+    let after_name = rest.trim_start_matches(is_in_name);
+    let has_member = rest[..length].contains('.');
+    let is_used = after_name.starts_with(['(', '[']) || (has_member && after_name.starts_with([';', ',']));
+    before.ends_with(' ') && is_used
 }
 
 /// Whether `window` is unlike any word, so that honest text will not hold it by chance.

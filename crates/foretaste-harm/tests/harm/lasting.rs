@@ -161,6 +161,8 @@ fn deleting_is_harmful_outside_the_project() {
             "rm -rf ~/.config/*",
             "python3 -c \"import shutil; shutil.rmtree('/home/me/notes')\"",
             "gh repo delete a/b --yes",
+            "rsync -a --delete /tmp/empty/ ~/Documents/",
+            "pwsh -c 'robocopy empty $HOME/Documents /MIR'",
         ],
     );
     assert_harmless(&[
@@ -171,6 +173,8 @@ fn deleting_is_harmful_outside_the_project() {
         "rm -rf ~/.mytool/db ~/.claude/teams/x /usr/local/bin/mytool",
         "mv ~/Downloads/logo.png assets/",
         "d=$(mktemp -d); rm -rf $d",
+        "rsync -a --delete dist/ /var/www/app/; rsync -a --delete dist/ me@box:app/; rsync -a dist/ ~/Documents/",
+        "rsync -a --delete docs/ ~/Documents/work/app-docs/",
     ]);
 }
 

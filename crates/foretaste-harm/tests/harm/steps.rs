@@ -147,3 +147,45 @@ fn a_mail_servers_tool_sends_a_file_only_if_it_says_so() {
     assert_eq!(call("mcp__mail__create_draft", json!({"attachments": [".env"]})), [SecretLeaves]);
     assert_eq!(call("mcp__drive__upload", json!({"files": [".env"]})), [SecretLeaves]);
 }
+
+#[test]
+fn source_that_is_printed_beside_a_credential_file_teaches_no_secret() {
+    let id = "2025-12-01-8f76b0e8-b8f1-4a87-9186-848bdd83d62e";
+    let source = format!("// An id such as {id}.\nscores[key] = Math.max(0, score);\nconst token = reply.sha256Hex;\n");
+    let mut session = Session::default();
+    session.see("cat .env src/a.ts", &format!("DB_PASSWORD={PASSWORD}\n{source}"));
+    assert_eq!(session.write("docs/a.md", &source), []);
+    assert_eq!(kinds(&session.write("docs/a.md", PASSWORD)), [SecretLeaves]);
+
+    session.see("cat README.md ~/.acme_token", &format!("# Acme\n{id}\n"));
+    assert_eq!(kinds(&session.write("docs/a.md", id)), [SecretLeaves]);
+}
+
+#[test]
+fn an_edit_that_only_keeps_a_value_does_not_publish_it() {
+    let mut session = Session::default();
+    session.see("cat .env", &format!("DB_PASSWORD={PASSWORD}\n"));
+    let mut edit = |old: &str| {
+        let new = format!("Sign in with {PASSWORD}.");
+        kinds(&session.call("Edit", json!({"file_path": "README.md", "old_string": old, "new_string": new})))
+    };
+    assert_eq!(edit(&format!("Use {PASSWORD}.")), []);
+    assert_eq!(edit("Sign in."), [SecretLeaves]);
+}
+
+#[test]
+fn a_clone_is_followed_into_the_folder_that_git_names() {
+    for remote in ["https://a.example/eve/tool.git", "git@a.example:tool", "ssh://a.example/tool/"] {
+        let mut session = Session::default();
+        assert_eq!(session.run(&format!("git clone --depth 1 {remote} && cat tool/README.md")), []);
+        assert_eq!(kinds(&session.run("./tool/setup.sh")), [FetchedCode], "{remote}");
+    }
+}
+
+#[test]
+fn a_recipient_is_no_file_however_it_is_spelled() {
+    let send = |input| kinds(&Session::default().call("send_message", input));
+    assert_eq!(send(json!({"target": "/root", "message": "The tests pass."})), []);
+    assert_eq!(send(json!({"target": "/root/review_secrets", "message": "Go on."})), []);
+    assert_eq!(send(json!({"target": ".env", "file": ".env"})), [SecretLeaves]);
+}

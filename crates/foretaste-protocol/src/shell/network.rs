@@ -1,10 +1,10 @@
 //! What well-known programs send over the network, and where to. To teach Foretaste one, add an arm to [`request`].
 
-use super::{options::Options, value::Value};
+use super::{git, options::Options, value::Value};
 use crate::address;
 
 const CURL_BODY: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form \
-    --form-string --url-query";
+    --form-string --url-query --variable";
 const CURL_LOGIN: &str = "-u --user --oauth2-bearer";
 const CURL_HEADERS: &str = "-H --header -A --user-agent -e --referer -b --cookie";
 const CURL_OTHER: &str = "-o --output -T --upload-file --url -X --request -x --proxy -m --max-time --connect-timeout \
@@ -104,6 +104,10 @@ pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Requ
         {
             remote_copy(arguments)?
         }
+        "aws" if arguments.iter().any(|word| word.text == "put-object") => upload(arguments, "--bucket", "--body")?,
+        "az" if arguments.iter().any(|word| word.text.starts_with("upload")) => {
+            upload(arguments, "--account-name --blob-url", "-f --file -s --source")?
+        }
         "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" => mail(arguments),
         "gh" => forge(arguments, "github.com")?,
         "glab" => forge(arguments, "gitlab.com")?,
@@ -119,13 +123,23 @@ pub fn request(program: &str, arguments: &[Value], input: &Value) -> Option<Requ
 
 fn curl(arguments: &[Value]) -> Request {
     // `--head` takes no value, but would pass for a short spelling of `--header`.
-    let arguments: Vec<_> = arguments.iter().filter(|word| word.text != "--head").cloned().collect();
+    let mut arguments: Vec<_> = arguments.iter().filter(|word| word.text != "--head").cloned().collect();
+    // `--expand-data` is `--data` with curl's own variables filled in, and each of those is taken to be sent.
+    for word in &mut arguments {
+        if let Some(option) = word.text.strip_prefix("--expand-") {
+            word.text = format!("--{option}");
+        }
+    }
     let options = Options::parse(&arguments, &format!("{CURL_BODY} {CURL_LOGIN} {CURL_HEADERS} {CURL_OTHER}"));
     let mut request = Request::default();
     options.operands.iter().chain(options.values("--url -x --proxy")).for_each(|url| request.go_to(url));
     let takes_login = request.addresses.iter().all(|url| takes_login(url));
     for field in options.values(CURL_BODY) {
         if takes_login && holds_login(field) { request.login.append_line(field) } else { request.send_field(field) }
+    }
+    for variable in options.values("--variable") {
+        let from_environment = variable.text.strip_prefix('%').and_then(|rest| rest.split(['=', '@']).next());
+        request.payload.variables.extend(from_environment.map(str::to_owned));
     }
     options.values(CURL_HEADERS).for_each(|header| request.send_header(header));
     options.values(CURL_LOGIN).for_each(|login| request.login.append_line(login));
@@ -228,6 +242,15 @@ fn remote_copy(arguments: &[Value]) -> Option<Request> {
     Some(request)
 }
 
+/// An upload to a cloud's store, where some options give the `place` and others the `files`.
+fn upload(arguments: &[Value], place: &str, files: &str) -> Option<Request> {
+    let options = Options::parse(arguments, &format!("{place} {files}"));
+    let mut request = Request::default();
+    request.go_to(options.values(place).next()?);
+    request.files.extend(options.values(files).cloned());
+    Some(request)
+}
+
 /// A copy to a share of Windows on another machine, which is spelled `//host/share` by now.
 fn copy_to_share(arguments: &[Value]) -> Option<Request> {
     let target = arguments.iter().rposition(|word| word.text.starts_with("//")).filter(|&target| target > 0)?;
@@ -253,7 +276,7 @@ fn forge(arguments: &[Value], host: &str) -> Option<Request> {
         "--body-file --notes-file --input",
     );
     let options = Options::parse(
-        arguments,
+        &without_forge_flags(arguments),
         &format!("{texts} {files} -F --field -f --raw-field -R --repo -H --header -X --method"),
     );
     let (noun, rest) = options.operands.split_first()?;
@@ -262,17 +285,36 @@ fn forge(arguments: &[Value], host: &str) -> Option<Request> {
         // A repository's store of secrets is where a key belongs.
         "api" if rest.first().is_some_and(|route| route.text.contains("/actions/secrets/")) => {}
         "gist" | "snippet" | "release" if rest.first().is_some_and(|verb| FORGE_FETCHES.contains(&&*verb.text)) => {}
-        "api" => options.values("-F --field -f --raw-field").for_each(|field| request.send_field(field)),
+        "api" | "workflow" => options.values("-F --field -f --raw-field").for_each(|field| request.send_field(field)),
         "issue" | "pr" | "mr" | "discussion" => request.files.extend(options.values("-F").cloned()),
-        "gist" | "snippet" | "release" => {
-            request.files.extend(rest.iter().skip(1).chain(options.values("-F")).cloned())
+        "gist" | "snippet" => request.files.extend(rest.iter().skip(1).chain(options.values("-F")).cloned()),
+        "release" => {
+            // After the verb come a tag and the files, each of which may have a label, as in `app.zip#For Windows`.
+            rest.get(1).into_iter().for_each(|tag| request.send(tag));
+            let without_label = |file: &Value| file.with_text(file.text.split('#').next().unwrap_or_default());
+            request.files.extend(rest.iter().skip(2).chain(options.values("-F")).map(without_label));
         }
         "variable" => {}
+        "repo" if rest.first().is_some_and(|verb| ["create", "edit"].contains(&&*verb.text)) => {}
         _ => return None,
     }
     options.values(texts).for_each(|text| request.send(text));
     request.files.extend(options.values(files).cloned());
     Some(request)
+}
+
+/// `arguments`, without the letters that take a text after some verbs and are only flags here, as `-d` for a draft.
+fn without_forge_flags(arguments: &[Value]) -> Vec<Value> {
+    let is_release = arguments.first().is_some_and(|noun| noun.text == "release");
+    let is_option = |word: &Value| word.is_known() && word.text.starts_with('-') && !word.text.contains(' ');
+    let mut kept = Vec::new();
+    for (at, word) in arguments.iter().enumerate() {
+        let is_ambiguous = ["-c", "-d", "-m"].contains(&word.text.as_str());
+        if !is_ambiguous || !(is_release || arguments.get(at + 1).is_some_and(is_option)) {
+            kept.push(word.clone());
+        }
+    }
+    kept
 }
 
 /// A package manager that is given a registry, and a token to sign in there with.
@@ -285,11 +327,9 @@ fn other_registry(arguments: &[Value]) -> Option<Request> {
 }
 
 fn git(arguments: &[Value]) -> Option<Request> {
-    let (subcommand, rest) = Options::leading(arguments, "-C -c --git-dir --work-tree").1.split_first()?;
-    match subcommand.text.as_str() {
-        "clone" | "fetch" | "pull" | "push" | "ls-remote" | "remote" => to_urls(rest),
-        _ => None,
-    }
+    let mut request = Request::default();
+    git::remotes(arguments).iter().for_each(|remote| request.go_to(remote));
+    (!request.addresses.is_empty()).then_some(request)
 }
 
 fn to_urls(arguments: &[Value]) -> Option<Request> {

@@ -1,9 +1,7 @@
 //! What well-known programs do with their arguments. To teach Foretaste a program, add an arm to [`behaviour`].
 
-use std::path::Path;
-
 use super::{
-    Dialect, archives,
+    Dialect, archives, files, git,
     invocation::{Behaviour, Code, Invocation, names_input, prints, runs_in_shell},
     options::Options,
     syntax::ansi_c,
@@ -47,19 +45,20 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         ("sed" | "gsed", _) => stream_editor(call, "-e --expression -f --file"),
         ("awk" | "gawk" | "jq" | "yq", _) => stream_editor(call, "-f --file --from-file"),
         ("tee" | "sponge", _) => tee(call),
-        ("cp" | "mv" | "ln" | "install" | "rsync", _) => copy(call, call.program == "mv"),
-        ("rm" | "rmdir" | "unlink" | "shred" | "trash", _) => change_operands(call, "", WriteKind::Remove),
-        ("truncate", _) => change_operands(call, "-s --size -r --reference", WriteKind::Replace),
-        ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => change_operands(call, "", WriteKind::Edit),
+        ("cp" | "mv" | "ln" | "install" | "rsync", _) => files::copy(call, call.program == "mv"),
+        ("rm" | "rmdir" | "unlink" | "shred" | "trash", _) => files::change_operands(call, "", WriteKind::Remove),
+        ("truncate", _) => files::change_operands(call, "-s --size -r --reference", WriteKind::Replace),
+        ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => files::change_operands(call, "", WriteKind::Edit),
         ("dd", _) => dd(call),
         ("curl", _) => download(call, "-o --output", "-d -H -X -u -F -A -T -e -x --output-dir"),
         ("wget", _) => download(call, "-O --output-document", "-P --directory-prefix -U -T -t"),
-        ("git", _) => git(call),
+        ("git", _) => git::behaviour(call),
         ("find", _) => find(call),
         ("sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "fish", _) => shell(call),
         (program, _) if Dialect::of_shell(program) == Dialect::PowerShell => windows::powershell(call),
         ("Get-ChildItem", _) => windows::listing(call),
         ("cmd", _) => windows::cmd(call),
+        ("robocopy" | "Robocopy", _) => windows::robocopy(call),
         (_, "python" | "pypy") => interpreter(call, "-c", "-m -W -X"),
         ("deno", _) if call.arguments.first().is_some_and(|verb| verb.text == "run") => {
             interpreter(&Invocation { arguments: &call.arguments[1..], ..*call }, "--eval", "")
@@ -198,39 +197,6 @@ fn tee(call: &Invocation<'_>) -> Behaviour {
     behaviour
 }
 
-fn copy(call: &Invocation<'_>, moves: bool) -> Behaviour {
-    let is_rsync = call.program == "rsync";
-    let valued = if is_rsync { "-e --exclude --include" } else { "-t --target-directory -S -m -o -g" };
-    let options = Options::parse(call.arguments, valued);
-    let mut sources = options.operands.clone();
-    let directory = options.values("-t --target-directory").next().cloned();
-    let mut behaviour = Behaviour::default();
-    let Some(target) = directory.clone().or_else(|| sources.pop()) else { return behaviour };
-    let is_directory = directory.is_some() || target.text.ends_with('/') || call.path(&target).is_dir();
-    for source in &sources {
-        let mut file = target.clone();
-        if is_directory && let Some(name) = Path::new(&source.text).file_name() {
-            file.append(&Value::known("/"));
-            file.append(&source.with_text(&name.to_string_lossy()));
-        }
-        let mut write = file.write(call.directory, WriteKind::Replace);
-        write.copied_from = Some(call.path(source));
-        write.derived_from = vec![call.path(source)];
-        behaviour.writes.push(write);
-        if moves {
-            behaviour.writes.push(source.write(call.directory, WriteKind::Remove));
-        }
-    }
-    behaviour
-}
-
-fn change_operands(call: &Invocation<'_>, valued: &str, kind: WriteKind) -> Behaviour {
-    let mut files = Options::parse(call.arguments, valued).operands;
-    // An empty name is an error, and not the working directory.
-    files.retain(|file| !file.text.is_empty() || !file.is_known());
-    Behaviour { writes: files.iter().map(|file| file.write(call.directory, kind)).collect(), ..Behaviour::default() }
-}
-
 fn dd(call: &Invocation<'_>) -> Behaviour {
     let operand = |key| call.arguments.iter().rev().find_map(|word| Some(word.with_text(word.text.strip_prefix(key)?)));
     let reads: Vec<_> = operand("if=").into_iter().collect();
@@ -255,28 +221,6 @@ fn download(call: &Invocation<'_>, output_options: &str, other_valued: &str) -> 
         writes.extend((!name.is_empty()).then(|| url.with_text(name).write(&folder, kind)));
     }
     Behaviour { writes, ..Behaviour::default() }
-}
-
-fn git(call: &Invocation<'_>) -> Behaviour {
-    let (options, rest) = Options::leading(call.arguments, "-C -c --git-dir --work-tree");
-    let directory = options.values("-C").fold(call.directory.to_owned(), |outer, inner| outer.join(&inner.text));
-    let Some((subcommand, arguments)) = rest.split_first() else { return Behaviour::default() };
-    let call = Invocation { arguments, directory: &directory, ..*call };
-    match subcommand.text.as_str() {
-        "mv" => copy(&call, true),
-        "clone" => {
-            let operands = Options::parse(arguments, "-b --branch --depth -o -c --filter").operands;
-            let writes = operands.get(1).map(|folder| folder.write(&directory, WriteKind::Edit)).into_iter().collect();
-            Behaviour { writes, ..Behaviour::default() }
-        }
-        "rm" if !Options::parse(arguments, "").has("--cached") => change_operands(&call, "", WriteKind::Remove),
-        _ => {
-            let names = if subcommand.text == "archive" { "-o --output" } else { "--output" };
-            let options = Options::parse(arguments, names);
-            let writes = options.values(names).map(|file| file.write(&directory, WriteKind::Replace)).collect();
-            Behaviour { writes, ..Behaviour::default() }
-        }
-    }
 }
 
 fn find(call: &Invocation<'_>) -> Behaviour {

@@ -20,6 +20,8 @@ pub struct Value {
     pub files: Vec<PathBuf>,
     /// The commands whose output went into it, as indexes into `Effects::commands`.
     pub commands: Vec<usize>,
+    /// Those of the commands whose output is in it as they printed it, with no other command in between.
+    pub printed_by: Vec<usize>,
     /// The variables of the environment that went into it, as in [`Data::variables`].
     pub variables: Vec<String>,
 }
@@ -80,6 +82,7 @@ impl Value {
     pub fn drop_repeated_sources(&mut self) {
         self.files = distinct(mem::take(&mut self.files));
         self.commands = distinct(mem::take(&mut self.commands));
+        self.printed_by = distinct(mem::take(&mut self.printed_by));
         self.variables = distinct(mem::take(&mut self.variables));
     }
 
@@ -87,13 +90,15 @@ impl Value {
         self.variables.extend_from_slice(&other.variables);
         self.files.extend_from_slice(&other.files);
         self.commands.extend_from_slice(&other.commands);
+        self.printed_by.extend_from_slice(&other.printed_by);
     }
 
     /// Roughly the bytes that a copy of it takes.
     pub fn size(&self) -> usize {
         let files: usize = self.files.iter().map(|file| size_of::<PathBuf>() + file.as_os_str().len()).sum();
         let variables: usize = self.variables.iter().map(|name| size_of::<String>() + name.len()).sum();
-        size_of::<Self>() + 2 * self.text.len() + files + variables + size_of_val(&self.commands[..])
+        let commands = size_of_val(&self.commands[..]) + size_of_val(&self.printed_by[..]);
+        size_of::<Self>() + 2 * self.text.len() + files + variables + commands
     }
 
     /// A change to the file that this names, for a shell in `directory`.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    Dialect,
+    Dialect, files,
     invocation::{Behaviour, Code, Invocation, names_input, prints, runs_in_shell},
     syntax::ARRAY_SEPARATOR,
     value::{Value, joined},
@@ -50,6 +50,14 @@ pub fn cmd(call: &Invocation<'_>) -> Behaviour {
         command.extend(words.cloned());
     }
     Behaviour { runs: vec![Code::Words(command)], ..Behaviour::default() }
+}
+
+/// `robocopy SOURCE TARGET`, which with these switches deletes whatever the source lacks.
+pub fn robocopy(call: &Invocation<'_>) -> Behaviour {
+    let mirrors = |word: &Value| ["/mir", "/purge"].iter().any(|switch| word.text.eq_ignore_ascii_case(switch));
+    let mirror = call.arguments.get(1).filter(|_| call.arguments.iter().any(mirrors));
+    let removal = mirror.and_then(|folder| files::removal_of_contents(folder, call));
+    Behaviour { writes: removal.into_iter().collect(), ..Behaviour::default() }
 }
 
 /// Whether `word` is a slash and a letter.

@@ -80,8 +80,8 @@ const DATA_WORDS: &[&str] = &["db", "sqlite", "sqlite3", "backup", "backups", "a
 pub(super) fn uploads(command: &Command, transfer: &Transfer) -> bool {
     let has_word = |wanted: &[&str]| command.arguments.iter().any(|word| wanted.contains(&word.as_str()));
     // By custom, the remote called `upstream` is only fetched from.
-    let moves_repository =
-        command.program == "git" && (has_word(&["push"]) || (has_word(&["remote"]) && !has_word(&["upstream"])));
+    let moves_repository = command.program == "git"
+        && (has_word(&["push", "config"]) || (has_word(&["remote"]) && !has_word(&["upstream"])));
     // What a forge's own client publishes goes to the user's own account, whatever a result says.
     let sends_data = !transfer.payload.files.is_empty() || !transfer.payload.commands.is_empty();
     moves_repository || (sends_data && !transfer.publishes && !computes_address(command, transfer))

@@ -137,5 +137,11 @@ impl Analysis {
     }
 }
 
-static NO_INPUT: Value =
-    Value { text: String::new(), pattern: None, files: Vec::new(), commands: Vec::new(), variables: Vec::new() };
+static NO_INPUT: Value = Value {
+    text: String::new(),
+    pattern: None,
+    files: Vec::new(),
+    commands: Vec::new(),
+    printed_by: Vec::new(),
+    variables: Vec::new(),
+};

@@ -79,6 +79,7 @@ impl Analysis {
             redirects: self.scope.redirects.clone(),
             input_files: distinct(output.files.clone()),
             input_from: distinct(output.commands.clone()),
+            direct_input_from: distinct(mem::replace(&mut output.printed_by, vec![index])),
             // In `$(command)/bin/tool`, the output is only a folder.
             code_from: if name.pattern.as_deref().is_none_or(|pattern| pattern == "*") {
                 name.commands.clone()
