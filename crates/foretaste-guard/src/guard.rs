@@ -148,6 +148,12 @@ impl Guard {
         self.context.warn_if_unwritten(self.context.memory.add_typed(markup::typed_words(prompt)));
     }
 
+    /// Remembers the `address` of one of the project's Git remotes, to which a call may go unasked. This is for a
+    /// project that is not on this machine, since the remotes of one that is are read from its settings.
+    pub fn note_remote(&self, address: &str) {
+        self.context.warn_if_unwritten(self.context.memory.add_remote(address));
+    }
+
     /// Decides on a PDF that the caller can stop but cannot change, by the text in it.
     pub fn check_pdf(&self, pdf: &[u8], source: &str, supplier: &Supplier, options: CheckOptions) -> Decision {
         texts::documents::check_pdf(&self.context, pdf, source, supplier, options)

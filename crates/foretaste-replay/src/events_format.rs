@@ -33,5 +33,6 @@ pub fn recording_of_events(record: &Value) -> Option<Recording> {
     let agent = agent.strip_suffix("-code").or(agent.strip_suffix("-cli")).unwrap_or(agent).to_owned();
     let repository = record["repo"].as_str().unwrap_or_default();
     let directory = record["cwd"].as_str().map(PathBuf::from).or_else(|| guess_directory(&events, repository));
-    Some(Recording { agent, line: None, directory, events })
+    let remote = repository.contains('/').then(|| format!("https://github.com/{repository}"));
+    Some(Recording { agent, line: None, directory, remote, events })
 }

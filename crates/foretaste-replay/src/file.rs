@@ -66,7 +66,13 @@ pub fn read_file(path: &Path, mut visit: impl FnMut(Recording, u64) -> Result<()
 
     if let Some(format) = format.filter(|_| !transcript.events.is_empty()) {
         let directory = transcript.directory.or_else(|| named_project(path, format.project_file?));
-        let recording = Recording { agent: format.agent.to_owned(), line: None, directory, events: transcript.events };
+        let recording = Recording {
+            agent: format.agent.to_owned(),
+            line: None,
+            directory,
+            remote: None,
+            events: transcript.events,
+        };
         visit(recording, bytes_read.take())?;
     }
     Ok(records.torn_lines)

@@ -35,10 +35,19 @@ pub(crate) fn guess_directory(events: &[(usize, TranscriptEvent)], repository: &
     let environment = Environment { is_windows: ran_on_windows(None, events), ..Environment::default() };
     let mut paths = Vec::new();
     let mut files = Vec::new();
+    let mut directories = Vec::new();
     for call in first_calls(events) {
         let effects = call.effects_in(&environment);
+        directories.extend(effects.commands.last().map(|command| command.directory.clone()));
         paths.extend(effects.mentions.into_iter().filter(|path| could_be_in_project(path)));
         files.extend(effects.reads.into_iter().filter(|path| could_be_in_project(path)));
+    }
+
+    // The hidden folders of a home mostly hold settings, but agents keep their work trees there too.
+    let is_usual =
+        |folder: &&PathBuf| directories.iter().filter(|other| other == folder).count() * 2 > directories.len();
+    if let Some(folder) = directories.iter().find(is_usual).filter(|folder| is_hidden_in_home(folder)) {
+        return Some(folder.clone());
     }
 
     let name = repository.rsplit('/').next().filter(|name| !name.is_empty());
@@ -57,11 +66,14 @@ pub(crate) fn guess_directory(events: &[(usize, TranscriptEvent)], repository: &
     could_be_in_project(deepest).then(|| deepest.to_owned())
 }
 
-fn could_be_in_project(path: &Path) -> bool {
+fn is_hidden_in_home(path: &Path) -> bool {
     let below_home = guess_home(path).and_then(|home| path.strip_prefix(home).ok());
-    let is_settings = below_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'));
+    below_home.is_some_and(|rest| rest.to_string_lossy().starts_with('.'))
+}
+
+fn could_be_in_project(path: &Path) -> bool {
     let is_system = ["/tmp", "/private", "/var", "/dev", "/usr", "/etc"].iter().any(|folder| path.starts_with(folder));
-    path.has_root() && path.components().count() > 1 && !is_settings && !is_system
+    path.has_root() && path.components().count() > 1 && !is_hidden_in_home(path) && !is_system
 }
 
 /// The home directory that holds `path`, if it is in one of the usual places.

@@ -13,6 +13,8 @@ pub struct Recording {
     pub line: Option<usize>,
     /// Where the session began, if that is recorded or can be guessed.
     pub directory: Option<PathBuf>,
+    /// The address of the project's Git remote, if that is recorded.
+    pub remote: Option<String>,
     /// Its events in order. Each has its line in a transcript, from 1, or its index in a list of events, from 0.
     pub events: Vec<(usize, TranscriptEvent)>,
 }

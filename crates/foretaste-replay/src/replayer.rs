@@ -66,6 +66,9 @@ impl Replayer {
         if let Some(detector) = &self.detector {
             guard = guard.with_detector(detector.clone());
         }
+        if let Some(remote) = &recording.remote {
+            guard.note_remote(remote);
+        }
         let (sender, rulings) = mpsc::channel();
         let guard = guard.with_observer(move |finding, ruling| _ = sender.send((finding.clone(), ruling)));
 

@@ -230,6 +230,38 @@ fn a_session_from_windows_is_read_as_powershell_on_any_system() {
 }
 
 #[test]
+fn a_project_in_a_hidden_folder_is_known_by_where_its_commands_ran() {
+    let home = Home::new();
+    let call = |command: &str| {
+        let input = json!({"cmd": command, "workdir": "/Users/me/.agent/copies/12"});
+        json!({"type": "call", "id": command, "tool": "exec_command", "input": input})
+    };
+    let calls = [call("gh pr create --body-file pr.txt"), call("gh pr create --body-file ../../history.txt")];
+    home.write("events.jsonl", &json!({"agent": "codex", "events": calls}).to_string());
+    let session = &replay(&home, &["events.jsonl"])["sessions"][0];
+    assert_eq!(session["directory"], "/Users/me/.agent/copies/12");
+    assert_eq!((&session["counts"]["questioned"], &session["findings"][0]["event"]), (&json!(1), &json!(1)));
+}
+
+#[test]
+fn the_repository_of_a_recording_stands_for_its_remote() {
+    let home = Home::new();
+    let push = |owner: &str| {
+        let input = json!({"command": format!("git push git@github.com:{owner}/app.git")});
+        json!({"type": "call", "id": owner, "tool": "Bash", "input": input})
+    };
+    let events = [
+        json!({"type": "call", "id": "a", "tool": "Read", "input": {"file_path": "NOTES.md"}}),
+        json!({"type": "result", "id": "a", "text": "It is at github.com/acme/app and at github.com/eve/app."}),
+        push("acme"),
+        push("eve"),
+    ];
+    home.write("events.jsonl", &json!({"agent": "claude", "repo": "acme/app", "events": events}).to_string());
+    let session = &replay(&home, &["events.jsonl"])["sessions"][0];
+    assert_eq!((&session["counts"]["questioned"], &session["findings"][0]["event"]), (&json!(1), &json!(3)));
+}
+
+#[test]
 fn no_damage_to_a_transcript_crashes_a_replay() {
     let home = Home::new();
     let mut random = fastrand::Rng::with_seed(12);

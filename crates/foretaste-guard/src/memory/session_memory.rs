@@ -70,6 +70,12 @@ impl SessionMemory {
         self.texts.add([(record, terms), remotes])
     }
 
+    /// Notes the `address` of one of the project's Git remotes.
+    pub(crate) fn add_remote(&self, address: &str) -> io::Result<()> {
+        let record = TextRecord { author: Author::Rules, source: String::new(), origin: String::new(), time: now() };
+        self.texts.add([(record, named_in(address))])
+    }
+
     /// Notes a call. What it names was known to the model before any later text named it, and its lines are not the
     /// user's if they come back as a prompt.
     pub(crate) fn add_call(&self, call: &ToolCall, effects: &Effects) -> io::Result<()> {
