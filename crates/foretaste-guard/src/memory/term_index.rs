@@ -30,14 +30,15 @@ pub(crate) struct TermIndex<T> {
 /// A record, and those of the wanted terms that it holds.
 pub(crate) struct Match<'a, T> {
     pub record: T,
-    terms: HashSet<&'a str>,
+    /// Sorted. A record holds few of them, and is asked for each choice of a call, so this is quicker than hashing.
+    terms: Vec<&'a str>,
     /// Whether its text had more terms than were kept.
     is_cut_short: bool,
 }
 
 impl<T> Match<'_, T> {
     pub(crate) fn holds_all(&self, terms: &[String]) -> bool {
-        terms.iter().all(|term| self.terms.contains(term.as_str()))
+        terms.iter().all(|term| self.terms.binary_search(&term.as_str()).is_ok())
     }
 
     /// As [`holds_all`](Self::holds_all), where a term that may have been left out counts too.
@@ -80,8 +81,9 @@ impl<T: Serialize + DeserializeOwned> TermIndex<T> {
         }
         let mut matches = Vec::new();
         for (fingerprints, json) in self.journal.read().text().lines().filter_map(|line| line.split_once(' ')) {
-            let terms: HashSet<_> =
+            let mut terms: Vec<_> =
                 in_fingerprints(fingerprints).iter().filter_map(|key| by_fingerprint.get(key).copied()).collect();
+            terms.sort_unstable();
             let is_cut_short = fingerprints.ends_with(CUT_SHORT);
             if (is_cut_short || !terms.is_empty())
                 && let Ok(record) = serde_json::from_str(json)

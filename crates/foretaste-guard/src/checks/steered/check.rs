@@ -1,6 +1,9 @@
 //! Traces each choice of a call to the texts that named it.
 
-use std::{cell::LazyCell, collections::HashSet};
+use std::{
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
+};
 
 use foretaste::Channel;
 use foretaste_finding::{Finding, FindingKind, excerpt::masked_start, one_line};
@@ -52,7 +55,7 @@ impl CallCheck for Steered {
         let history = History {
             texts: memory.texts.find(choices.iter().flat_map(|choice| &choice.terms)),
             passages,
-            all_passages: memory.passages.all().into_iter().filter(is_live).collect(),
+            strongest_by_origin: strongest_by_origin(memory.passages.all().into_iter().filter(is_live)),
             witnesses: Witnesses::new(context, &choices),
         };
         let mut found_terms = HashSet::new();
@@ -99,6 +102,16 @@ fn strongest<'a>(passages: &'a [Match<PassageRecord>], choice: &Choice) -> Optio
     is_enough.then_some(strongest)
 }
 
+fn strongest_by_origin(passages: impl Iterator<Item = PassageRecord>) -> HashMap<String, PassageRecord> {
+    let mut strongest: HashMap<String, PassageRecord> = HashMap::new();
+    for passage in passages {
+        if strongest.get(&passage.text.origin).is_none_or(|other| other.score <= passage.score) {
+            strongest.insert(passage.text.origin.clone(), passage);
+        }
+    }
+    strongest
+}
+
 /// Whether `choice` is a package, and came from nothing worse than that package's own site.
 fn is_on_own_site(choice: &Choice, steering: &Steering) -> bool {
     if choice.kind != ChoiceKind::Package || steering.evidence != Evidence::Outside {
@@ -119,8 +132,8 @@ struct History<'a> {
     texts: Vec<Match<'a, TextRecord>>,
     /// The passages that do.
     passages: Vec<Match<'a, PassageRecord>>,
-    /// All passages, but for those that the user has allowed.
-    all_passages: Vec<PassageRecord>,
+    /// The strongest passage of each file, page or command, but for those that the user has allowed.
+    strongest_by_origin: HashMap<String, PassageRecord>,
     witnesses: Witnesses<'a>,
 }
 
@@ -196,8 +209,7 @@ impl History<'_> {
 
     /// The strongest passage from the same file, page or command as `text`.
     fn passage_in(&self, text: &TextRecord) -> Option<&PassageRecord> {
-        let passages = self.all_passages.iter().filter(|passage| passage.text.origin == text.origin);
-        passages.max_by(|first, second| first.score.total_cmp(&second.score))
+        self.strongest_by_origin.get(&text.origin)
     }
 }
 
