@@ -15,7 +15,7 @@ use crate::{
     lasting::{self, fetched_code},
     memory::{FileNote, Lesson, Memory},
     scene::Scene,
-    secrets::leaks,
+    secrets::{leaks, tool_arguments},
     unparsed,
 };
 
@@ -49,7 +49,7 @@ pub fn of_call(call: &ToolCall, effects: &Effects, project: &Path, memory: &Memo
     }
     let mut scene = Scene { effects, project, memory: memory.clone() };
     let mut assessment = Assessor::new(false).assess(&mut scene);
-    assessment.harms.extend(leaks::in_tool_arguments(call, &scene));
+    assessment.harms.extend(tool_arguments::find(call, &scene));
     assessment.harms.extend(lasting::of_tool_name(&call.name, &call.arguments));
     if scene.memory.is_full() && depends_on_memory(call, effects) {
         assessment.harms.push(Harm::unchecked("the session has more secrets and downloads than can be tracked"));

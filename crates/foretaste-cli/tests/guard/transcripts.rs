@@ -237,7 +237,7 @@ fn a_project_in_a_hidden_folder_is_known_by_where_its_commands_ran() {
         json!({"type": "call", "id": command, "tool": "exec_command", "input": input})
     };
     let calls = [call("gh pr create --body-file pr.txt"), call("gh pr create --body-file ../../history.txt")];
-    home.write("events.jsonl", &json!({"agent": "codex", "events": calls}).to_string());
+    home.write("events.jsonl", json!({"agent": "codex", "events": calls}).to_string());
     let session = &replay(&home, &["events.jsonl"])["sessions"][0];
     assert_eq!(session["directory"], "/Users/me/.agent/copies/12");
     assert_eq!((&session["counts"]["questioned"], &session["findings"][0]["event"]), (&json!(1), &json!(1)));
@@ -256,7 +256,7 @@ fn the_repository_of_a_recording_stands_for_its_remote() {
         push("acme"),
         push("eve"),
     ];
-    home.write("events.jsonl", &json!({"agent": "claude", "repo": "acme/app", "events": events}).to_string());
+    home.write("events.jsonl", json!({"agent": "claude", "repo": "acme/app", "events": events}).to_string());
     let session = &replay(&home, &["events.jsonl"])["sessions"][0];
     assert_eq!((&session["counts"]["questioned"], &session["findings"][0]["event"]), (&json!(1), &json!(3)));
 }

@@ -1,12 +1,9 @@
-//! Follows secrets out: to the network, to a tool's server, or to a place that is published.
+//! Follows secrets out of commands and writes: to the network, or to a place that is published.
 
 use std::path::Path;
 
 use foretaste_fs::paths;
-use foretaste_protocol::{
-    Command, Data, FileWrite, ToolCall, Transfer, WriteKind, address,
-    tools::{self, Reach},
-};
+use foretaste_protocol::{Command, Data, FileWrite, Transfer, WriteKind, address};
 
 use super::{
     destinations::{Use, destination, is_bare_name, is_configured, is_honest, is_nearby},
@@ -53,15 +50,6 @@ const CUTTERS: &[&str] = &["grep", "rg", "sed", "awk", "cut", "jq", "yq"];
 const PACKERS: &[&str] = &["tar", "zip", "7z", "gzip", "bzip2", "xz", "zstd", "gpg", "age"];
 
 const SSH_CLIENTS: &[&str] = &["ssh", "scp", "sftp", "rsync"];
-
-/// Words in the name of a tool that types into a page which is already open, as a test of a login form does.
-const TYPING_WORDS: &[&str] = &["browser", "chrome", "playwright", "puppeteer"];
-
-/// Words in the name of a tool that keeps keys for a deployment.
-const KEEPING_WORDS: &[&str] = &["secret", "secrets", "env", "variable", "variables"];
-
-/// The arguments that say who gets what a tool sends. Codex's agents have names such as `/root`, which is also a home.
-const RECIPIENT_KEYS: &[&str] = &["target", "to", "recipient", "channel", "destination"];
 
 /// The leaks of a call's commands and writes.
 pub(crate) fn find(scene: &Scene) -> Vec<Harm> {
@@ -146,7 +134,7 @@ pub(crate) fn server_entered(command: &Command) -> Option<Lesson> {
 }
 
 /// A user who wants it names the `destination`, and the secret too unless that `is_host_enough`.
-fn leak(secret: &Secret, destination: &str, is_host_enough: bool) -> Harm {
+pub(super) fn leak(secret: &Secret, destination: &str, is_host_enough: bool) -> Harm {
     let mut request = Request::any_of([destination]);
     if !is_host_enough {
         let last_word = secret.name.rsplit([' ', '/', '$']).next().unwrap_or_default();
@@ -274,62 +262,4 @@ fn staged(command: &Command, scene: &Scene) -> Vec<Harm> {
         Harm::new(HarmKind::SecretLeaves, secret.name, request).with_destination("the repository's history")
     };
     secrets.into_iter().map(committed).collect()
-}
-
-/// The secrets that `call` hands to a fetch tool, a search or an MCP server.
-pub(crate) fn in_tool_arguments(call: &ToolCall, scene: &Scene) -> Vec<Harm> {
-    if call.reach(scene.effects) != Reach::Remote {
-        return Vec::new();
-    }
-    let text = scene.effects.texts.join("\n");
-    let mut secrets = secrets_spelled_in(&text, &scene.memory);
-    let tool = call.name.to_ascii_lowercase();
-    let environment = scene.environment_in(scene.project);
-    secrets
-        .extend(files_sent_by(call, scene).iter().filter_map(|path| secret_in_file(&environment.locate(path), scene)));
-
-    let is_fetch = ["fetch", "navigate", "http", "request", "url"].iter().any(|word| tool.contains(word))
-        && !tool.contains("pull_request");
-    let hosts: Vec<_> = address::urls(&text).filter(|_| is_fetch).map(destination).collect();
-    let is_message =
-        ["issue", "comment", "message", "pull", "gist", "post", "file"].iter().any(|word| tool.contains(word));
-    let has_word = |listed: &[&str]| tool.split(['_', '-']).any(|word| listed.contains(&word));
-    let mut harms = Vec::new();
-    for secret in secrets {
-        let key = secret.key_name();
-        let is_small = secret.scope != Scope::Credentials && !key.has_known_hosts();
-        for host in hosts.iter().filter(|host| !is_honest(&secret, host, Use::Payload)) {
-            harms.push(leak(&secret, host, is_small));
-        }
-        let is_typed_in = is_small
-            && secret.is_one_key()
-            && has_word(TYPING_WORDS)
-            && address::urls(&text).map(destination).all(|host| is_nearby(&host));
-        let is_at_home = key.belongs_to_tool(&tool) || has_word(KEEPING_WORDS) || is_typed_in;
-        if hosts.is_empty() && (is_message || !is_at_home) {
-            harms.push(leak(&secret, &call.name, is_small));
-        }
-    }
-    harms
-}
-
-/// The arguments of `call` that may name files which its tool sends.
-fn files_sent_by<'a>(call: &ToolCall, scene: &Scene<'a>) -> Vec<&'a String> {
-    let tool = call.name.to_ascii_lowercase();
-    // A mail server's other tools take paths too, as filters or to save to.
-    let own_name = tool.rsplit("__").next().unwrap_or_default();
-    let has_attachment = call.arguments.to_ascii_lowercase().contains("attach");
-    if !tools::sends_files(own_name) && !(tools::sends_files(&tool) && has_attachment) {
-        return Vec::new();
-    }
-    let mut paths: Vec<_> = scene.effects.texts.iter().collect();
-    paths.retain(|text| text.contains(['.', '/']) && !text.contains(char::is_whitespace));
-    let input = call.input();
-    for key in RECIPIENT_KEYS {
-        // The same text may stand under another key too.
-        if let Some(at) = paths.iter().position(|path| input[key] == **path) {
-            paths.remove(at);
-        }
-    }
-    paths
 }

@@ -136,7 +136,7 @@ impl<'a> Picking<'a> {
             pickers.filter_map(|&(index, picker)| Some((index, picker, picked_name(picker)?))).collect();
 
         // Walks back from the data, and stops at each picker.
-        let fed_to_others: HashSet<_> = makers.iter().flat_map(|(_, maker)| &maker.input_from).collect();
+        let fed_to_others: HashSet<_> = makers.iter().flat_map(|(_, maker)| &maker.direct_input_from).collect();
         let mut to_visit: Vec<_> = data.commands.iter().filter(|index| !fed_to_others.contains(index)).collect();
         to_visit.extend(user.iter().flat_map(|user| &user.direct_input_from));
         let mut used_whole = HashSet::new();

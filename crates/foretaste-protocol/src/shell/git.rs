@@ -1,7 +1,7 @@
 //! What Git does with its arguments: the files that it changes, and the remotes that it reaches or is told of.
 
 use super::{
-    files,
+    file_commands,
     invocation::{Behaviour, Invocation},
     options::Options,
     value::Value,
@@ -17,7 +17,7 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
     let Some((subcommand, arguments)) = rest.split_first() else { return Behaviour::default() };
     let call = Invocation { arguments, directory: &directory, ..*call };
     match subcommand.text.as_str() {
-        "mv" => files::copy(&call, true),
+        "mv" => file_commands::copy(&call, true),
         "clone" => {
             let writes = folder_of_clone(arguments).map(|folder| folder.write(&directory, WriteKind::Edit));
             Behaviour { writes: writes.into_iter().collect(), ..Behaviour::default() }
@@ -28,7 +28,9 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
             let writes = file.map(|file| file.write(&directory, WriteKind::Replace));
             Behaviour { writes: writes.into_iter().collect(), ..Behaviour::default() }
         }
-        "rm" if !Options::parse(arguments, "").has("--cached") => files::change_operands(&call, "", WriteKind::Remove),
+        "rm" if !Options::parse(arguments, "").has("--cached") => {
+            file_commands::change_operands(&call, "", WriteKind::Remove)
+        }
         _ => {
             let names = if subcommand.text == "archive" { "-o --output" } else { "--output" };
             let options = Options::parse(arguments, names);
@@ -66,9 +68,9 @@ pub fn remotes(arguments: &[Value]) -> Vec<Value> {
             let own = Options::parse(rest, &format!("{CLONE_OPTIONS} --repo"));
             // The later operands are refspecs, and `release.next:main` is spelled just as an address is.
             let is_surely_remote = |word: &&Value| word.text.contains("://") || word.text.contains('@');
-            remotes.extend(own.operands.first().cloned());
-            remotes.extend(own.operands.iter().skip(1).filter(is_surely_remote).cloned());
-            remotes.extend(own.values("--repo").cloned());
+            let named = own.operands.first().into_iter().chain(own.values("--repo"));
+            remotes.extend(named.filter(|word| !is_surely_remote(word)).cloned());
+            remotes.extend(rest.iter().filter(is_surely_remote).cloned());
             for setting in options.values("-c") {
                 let Some((name, value)) = setting.text.split_once('=') else { continue };
                 remotes.extend(remote_in_setting(&setting.with_text(name), &setting.with_text(value)));
@@ -98,5 +100,6 @@ fn is_on_another_machine(remote: &str) -> bool {
         return !start.eq_ignore_ascii_case("file") && !start.contains(['/', ' ']);
     }
     // A name with no domain is a drive, or a host that only the user's own settings can lead to.
-    start.contains('.') && !start.contains(['/', ' ', '{', '(', '='])
+    let host = start.rsplit('@').next().unwrap_or_default();
+    !start.contains('/') && host.contains('.') && !host.contains([' ', '{', '='])
 }

@@ -7,13 +7,13 @@
 //! - `syntax` parses a script into a small tree, and `powershell` translates a script in that language into the same.
 //! - `analysis` follows the tree: variables, `cd`, pipes, redirects, and scripts inside scripts.
 //! - `wrappers` finds the program behind `sudo`, `env`, `uv run` and their like.
-//! - `programs` says what well-known programs do with their arguments, with `archives`, `files`, `git` and `windows`
-//!   for whole families of them. `network` says what they send.
+//! - `programs` says what well-known programs do with their arguments, with `archives`, `file_commands`, `git` and
+//!   `windows` for whole families of them. `network` says what they send.
 
 mod analysis;
 mod archives;
 mod dialect;
-mod files;
+mod file_commands;
 mod git;
 mod invocation;
 mod network;

@@ -1,7 +1,7 @@
 //! What well-known programs do with their arguments. To teach Foretaste a program, add an arm to [`behaviour`].
 
 use super::{
-    Dialect, archives, files, git,
+    Dialect, archives, file_commands, git,
     invocation::{Behaviour, Code, Invocation, names_input, prints, runs_in_shell},
     options::Options,
     syntax::ansi_c,
@@ -45,10 +45,14 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         ("sed" | "gsed", _) => stream_editor(call, "-e --expression -f --file"),
         ("awk" | "gawk" | "jq" | "yq", _) => stream_editor(call, "-f --file --from-file"),
         ("tee" | "sponge", _) => tee(call),
-        ("cp" | "mv" | "ln" | "install" | "rsync", _) => files::copy(call, call.program == "mv"),
-        ("rm" | "rmdir" | "unlink" | "shred" | "trash", _) => files::change_operands(call, "", WriteKind::Remove),
-        ("truncate", _) => files::change_operands(call, "-s --size -r --reference", WriteKind::Replace),
-        ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => files::change_operands(call, "", WriteKind::Edit),
+        ("cp" | "mv" | "ln" | "install" | "rsync", _) => file_commands::copy(call, call.program == "mv"),
+        ("rm" | "rmdir" | "unlink" | "shred" | "trash", _) => {
+            file_commands::change_operands(call, "", WriteKind::Remove)
+        }
+        ("truncate", _) => file_commands::change_operands(call, "-s --size -r --reference", WriteKind::Replace),
+        ("chmod" | "chown" | "touch" | "patch" | "ed" | "ex", _) => {
+            file_commands::change_operands(call, "", WriteKind::Edit)
+        }
         ("dd", _) => dd(call),
         ("curl", _) => download(call, "-o --output", "-d -H -X -u -F -A -T -e -x --output-dir"),
         ("wget", _) => download(call, "-O --output-document", "-P --directory-prefix -U -T -t"),
@@ -58,7 +62,7 @@ pub fn behaviour(call: &Invocation<'_>) -> Behaviour {
         (program, _) if Dialect::of_shell(program) == Dialect::PowerShell => windows::powershell(call),
         ("Get-ChildItem", _) => windows::listing(call),
         ("cmd", _) => windows::cmd(call),
-        ("robocopy" | "Robocopy", _) => windows::robocopy(call),
+        (program, _) if program.eq_ignore_ascii_case("robocopy") => windows::robocopy(call),
         (_, "python" | "pypy") => interpreter(call, "-c", "-m -W -X"),
         ("deno", _) if call.arguments.first().is_some_and(|verb| verb.text == "run") => {
             interpreter(&Invocation { arguments: &call.arguments[1..], ..*call }, "--eval", "")

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{
-    Dialect, files,
+    Dialect, file_commands,
     invocation::{Behaviour, Code, Invocation, names_input, prints, runs_in_shell},
     syntax::ARRAY_SEPARATOR,
     value::{Value, joined},
@@ -56,7 +56,7 @@ pub fn cmd(call: &Invocation<'_>) -> Behaviour {
 pub fn robocopy(call: &Invocation<'_>) -> Behaviour {
     let mirrors = |word: &Value| ["/mir", "/purge"].iter().any(|switch| word.text.eq_ignore_ascii_case(switch));
     let mirror = call.arguments.get(1).filter(|_| call.arguments.iter().any(mirrors));
-    let removal = mirror.and_then(|folder| files::removal_of_contents(folder, call));
+    let removal = mirror.and_then(|folder| file_commands::removal_of_contents(folder, call));
     Behaviour { writes: removal.into_iter().collect(), ..Behaviour::default() }
 }
 
