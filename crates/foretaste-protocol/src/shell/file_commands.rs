@@ -50,7 +50,6 @@ pub fn change_operands(call: &Invocation<'_>, valued: &str, kind: WriteKind) -> 
 /// What is lost when `folder` is made the mirror of another.
 pub fn removal_of_contents(folder: &Value, call: &Invocation<'_>) -> Option<FileWrite> {
     let mut contents = folder.with_text(folder.text.trim_end_matches('/'));
-    contents.append(&Value::known("/"));
-    contents.append(&Value::unknown("{}"));
+    contents.append_unknown_name();
     folder.is_known().then(|| contents.write(call.directory, WriteKind::Remove))
 }

@@ -4,7 +4,7 @@
 //! goes through a variable. So the script is parsed, and then followed much as a shell would follow it, except that
 //! every branch is taken and no program is started.
 //!
-//! - `syntax` parses a script into a small tree, and `powershell` translates a script in that language into the same.
+//! - `bash` parses a script into the small tree of `syntax`, and `powershell` translates that language into the same.
 //! - `analysis` follows the tree: variables, `cd`, pipes, redirects, and scripts inside scripts.
 //! - `wrappers` finds the program behind `sudo`, `env`, `uv run` and their like.
 //! - `programs` says what well-known programs do with their arguments, with `archives`, `file_commands`, `git` and
@@ -12,6 +12,7 @@
 
 mod analysis;
 mod archives;
+mod bash;
 mod dialect;
 mod file_commands;
 mod git;

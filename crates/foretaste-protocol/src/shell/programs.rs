@@ -232,8 +232,7 @@ fn find(call: &Invocation<'_>) -> Behaviour {
     // What it finds is some path under the first directory that it is given.
     let mut found =
         call.arguments.first().filter(|word| !word.text.starts_with('-')).map_or(Value::known("."), Value::clone);
-    found.append(&Value::known("/"));
-    found.append(&Value::unknown("{}"));
+    found.append_unknown_name();
     let mut words = call.arguments.iter();
     while let Some(word) = words.next() {
         match word.text.as_str() {

@@ -72,6 +72,12 @@ impl Value {
         self.append(&Self::known("\n"));
     }
 
+    /// Makes this folder's path that of something in it, whose name is not known.
+    pub fn append_unknown_name(&mut self) {
+        self.append(&Self::known("/"));
+        self.append(&Self::unknown("{}"));
+    }
+
     /// The text and its sources, each named once.
     pub fn into_data(mut self) -> Data {
         self.drop_repeated_sources();

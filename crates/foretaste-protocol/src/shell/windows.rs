@@ -74,8 +74,7 @@ pub fn listing(call: &Invocation<'_>) -> Behaviour {
         let is_file =
             Path::new(&path.text).file_name().is_some_and(|name| name.to_string_lossy().contains(['.', '*', '_']));
         if !is_file {
-            paths.append(&Value::known("/"));
-            paths.append(&Value::unknown("{}"));
+            paths.append_unknown_name();
         }
     }
     prints(paths)

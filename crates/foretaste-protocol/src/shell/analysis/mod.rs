@@ -21,11 +21,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{
-    Dialect, powershell,
-    syntax::{self, Statement},
-    value::Value,
-};
+use super::{Dialect, bash, powershell, syntax::Statement, value::Value};
 use crate::{
     effects::{Command, Effects},
     environment::Environment,
@@ -155,7 +151,7 @@ impl Analysis {
         let work_per_byte = if dialect == Dialect::PowerShell { 128 } else { 32 };
         if self.spend(WORK_PER_SCRIPT + work_per_byte * script.len()) {
             let parsed = match dialect {
-                Dialect::Posix | Dialect::Either => syntax::parse(script, self.deadline),
+                Dialect::Posix | Dialect::Either => bash::parse(script, self.deadline),
                 Dialect::PowerShell => powershell::parse(script),
             };
             output = self.run(&parsed.script, input);
