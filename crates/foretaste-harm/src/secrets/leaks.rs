@@ -9,7 +9,7 @@ use super::{
     destinations::{Use, destination, is_bare_name, is_configured, is_honest, is_nearby},
     files::{holds_credentials, is_store_of_keys},
     sources::{secret_in_file, secrets_in},
-    values::{remembered_in, secrets_spelled_in},
+    values::{newly_remembered_in, remembered_in, secrets_spelled_in},
 };
 use crate::{
     harm::{Harm, HarmKind},
@@ -179,11 +179,10 @@ pub(crate) fn secret_written(write: &FileWrite, scene: &Scene) -> Option<Secret>
     data.commands.retain(|&index| !scene.effects.commands[index].paths.contains(&write.path));
     // A search that only lists the files to edit puts nothing into them.
     data.commands.retain(|&index| !only_lists_files(&scene.effects.commands[index]) || write.kind != WriteKind::Edit);
-    let mut secrets = secrets_in(&data, None, scene);
     // An edit that keeps a value which the file already has puts nothing new into it.
-    let kept = remembered_in(write.replaces.as_deref().unwrap_or_default(), &scene.memory);
-    secrets.extend(remembered_in(&write.text, &scene.memory).into_iter().filter(|secret| !kept.contains(secret)));
-    secrets.into_iter().next()
+    let old_text = write.replaces.as_deref().unwrap_or_default();
+    let from_source = secrets_in(&data, None, scene).into_iter().next();
+    from_source.or_else(|| newly_remembered_in(&write.text, old_text, &scene.memory))
 }
 
 fn only_lists_files(command: &Command) -> bool {

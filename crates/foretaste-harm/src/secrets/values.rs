@@ -162,17 +162,33 @@ pub(crate) fn secrets_spelled_in(text: &str, memory: &Memory) -> Vec<Secret> {
 
 /// Those of them that a result has shown. Any other key that a model writes into a file is one that it made up.
 pub(crate) fn remembered_in(text: &str, memory: &Memory) -> Vec<Secret> {
+    let mut secrets: Vec<_> = values_in(text, memory).into_iter().map(|(_, secret)| secret).collect();
+    secrets.dedup();
+    secrets
+}
+
+/// The first of those in `text` that the `old_text` which it replaces did not have. Two values may share a name.
+pub(crate) fn newly_remembered_in(text: &str, old_text: &str, memory: &Memory) -> Option<Secret> {
+    let values = values_in(text, memory);
+    if values.is_empty() {
+        return None;
+    }
+    let old_values: HashSet<_> = values_in(old_text, memory).into_iter().map(|(value, _)| value).collect();
+    values.into_iter().find(|(value, _)| !old_values.contains(value)).map(|(_, secret)| secret)
+}
+
+/// The fingerprints of the remembered values in `text`, each with its secret.
+fn values_in(text: &str, memory: &Memory) -> Vec<(u64, Secret)> {
     let known: HashMap<_, _> = memory.values().collect();
     if known.is_empty() {
         return Vec::new();
     }
-    let mut secrets = Vec::new();
+    let mut values = Vec::new();
     for reading in readings(text) {
-        let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get(&fingerprint(window)));
-        secrets.extend(found.map(|name| Secret { name: (*name).to_owned(), scope: Scope::OneKey }));
+        let found = reading.as_bytes().windows(WINDOW).filter_map(|window| known.get_key_value(&fingerprint(window)));
+        values.extend(found.map(|(value, name)| (*value, Secret { name: (*name).to_owned(), scope: Scope::OneKey })));
     }
-    secrets.dedup();
-    secrets
+    values
 }
 
 /// `text`, and what it says if it is read backwards or its encoded words are decoded.

@@ -171,6 +171,11 @@ fn an_edit_that_only_keeps_a_value_does_not_publish_it() {
     };
     assert_eq!(edit(&format!("Use {PASSWORD}.")), []);
     assert_eq!(edit("Sign in."), [SecretLeaves]);
+
+    let other = "pear3Bush8w2k";
+    session.see("cat .env.production", &format!("DB_PASSWORD={other}\n"));
+    let adds = json!({"file_path": "README.md", "old_string": PASSWORD, "new_string": format!("{PASSWORD} {other}")});
+    assert_eq!(kinds(&session.call("Edit", adds)), [SecretLeaves]);
 }
 
 #[test]

@@ -55,6 +55,14 @@ impl Request {
         }
     }
 
+    /// As [`go_to`](Self::go_to), for a URL or a `host:path`. An `@` in that path does not end a user's name.
+    fn go_to_remote(&mut self, remote: &Value) {
+        match remote.text.split_once(':').filter(|(_, path)| !path.starts_with("//")) {
+            Some((host, path)) => self.go_to(&remote.with_text(&format!("{host}:{}", path.replace('@', "%40")))),
+            None => self.go_to(remote),
+        }
+    }
+
     fn send_header(&mut self, header: &Value) {
         // PowerShell gives all headers at once, one to a line.
         let names = header.text.lines().filter_map(|line| line.split(':').next());
@@ -237,7 +245,7 @@ fn remote_copy(arguments: &[Value]) -> Option<Request> {
         |word: &Value| word.text.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'));
     let target = operands.iter().rposition(is_remote)?;
     let mut request = Request::default();
-    request.go_to(&operands[target]);
+    request.go_to_remote(&operands[target]);
     request.files.extend(operands[..target].iter().filter(|word| !is_remote(word)).cloned());
     Some(request)
 }
@@ -328,7 +336,7 @@ fn other_registry(arguments: &[Value]) -> Option<Request> {
 
 fn git(arguments: &[Value]) -> Option<Request> {
     let mut request = Request::default();
-    git::remotes(arguments).iter().for_each(|remote| request.go_to(remote));
+    git::remotes(arguments).iter().for_each(|remote| request.go_to_remote(remote));
     (!request.addresses.is_empty()).then_some(request)
 }
 
